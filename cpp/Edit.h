@@ -1,0 +1,30 @@
+// What MLIR's C API lacks for reading and building IR. Handles cross the bridge
+// as the addresses that the C API wraps.
+#pragma once
+
+#include "rust/cxx.h"
+
+#include <cstddef>
+#include <cstdint>
+
+namespace spirvify {
+
+using Handle = std::size_t;
+using Handles = rust::Slice<const Handle>;
+
+Handle lookup_op_name(Handle context, rust::Str name);
+Handle op_name_of(Handle op);
+Handle attribute_dictionary(Handle op);
+Handle create_op(Handle name, Handle location, Handles operands, Handles types,
+                 Handle attributes, Handles successors, std::size_t regions,
+                 Handle block, Handle before);
+bool fold_to_constants(Handle op, Handles operands,
+                       rust::Slice<Handle> results);
+bool read_constant_words(Handle attribute, rust::Vec<std::uint64_t> &words);
+Handle constant_from_words(Handle type, rust::Slice<const std::uint64_t> words);
+rust::Vec<rust::String> registered_op_names(Handle context, rust::Str dialect);
+
+struct TargetFacts;
+bool read_target_env(Handle attribute, TargetFacts &facts);
+
+} // namespace spirvify

@@ -1,0 +1,75 @@
+//! The passes that the plugin registers.
+
+use crate::mlir::Operation;
+
+pub struct PassInfo {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub options: &'static [OptionInfo],
+    /// Dialects whose ops, types or attributes the pass may create.
+    pub dependent_dialects: &'static [&'static str],
+    /// Returns whether the pass succeeded.
+    pub run: fn(Operation<'_>, &PassOptions) -> bool,
+}
+
+/// An option is a flag when its default is `true` or `false`, and text otherwise.
+pub struct OptionInfo {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub default: &'static str,
+}
+
+/// The value of each option of a pass, by name.
+pub struct PassOptions(pub Vec<(&'static str, String)>);
+
+impl PassOptions {
+    pub fn text(&self, name: &str) -> &str {
+        let option = self.0.iter().find(|(known, _)| *known == name);
+        &option.unwrap_or_else(|| panic!("the pass has no option '{name}'")).1
+    }
+
+    pub fn flag(&self, name: &str) -> bool {
+        self.text(name) == "true"
+    }
+}
+
+const fn option(name: &'static str, default: &'static str, description: &'static str) -> OptionInfo {
+    OptionInfo { name, description, default }
+}
+
+const SIGNATURES: OptionInfo =
+    option("run-signature-conversion", "true", "Split vectors in signatures and calls into legal sizes");
+const BODIES: OptionInfo = option("run-vector-unrolling", "true", "Split vectors in function bodies into legal sizes");
+
+pub static PASSES: &[PassInfo] = &[
+    PassInfo {
+        name: "convert-to-spirv",
+        description: "Convert functions and GPU modules to SPIR-V",
+        options: &[
+            SIGNATURES,
+            BODIES,
+            option("convert-gpu-modules", "false", "Convert only GPU modules, and keep each beside its SPIR-V module"),
+            option(
+                "nest-in-gpu-module",
+                "false",
+                "With convert-gpu-modules, put each SPIR-V module inside its GPU module",
+            ),
+            option("use-64bit-index", "false", "Make index 64 bits wide instead of 32"),
+            option(
+                "fast-reductions",
+                "false",
+                "Assume that float reductions see no NaN, ignore the sign of zero and may be reordered",
+            ),
+            option("assume-nonnegative-index-rem", "false", "Assume that index.rems sees no negative operand"),
+        ],
+        dependent_dialects: &["spirv"],
+        run: |_, _| true,
+    },
+    PassInfo {
+        name: "unroll-vectors-for-spirv",
+        description: "Split vectors into the sizes that SPIR-V has, staying in the source dialects",
+        options: &[SIGNATURES, BODIES],
+        dependent_dialects: &["arith", "memref", "scf", "spirv", "ub", "vector"],
+        run: |_, _| true,
+    },
+];
