@@ -157,3 +157,32 @@ fn install_logger() {
     // A program that links us in may have a subscriber of its own, which then gets our spans.
     tracing_subscriber::registry().with(output).with(filter).try_init().ok();
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mlir::OwnedContext;
+
+    #[test]
+    fn a_panic_becomes_a_located_error() {
+        let run = |_: Operation<'_>, _: &PassOptions| panic!("out of cheese");
+        let pass = PassInfo { name: "faulty", description: "", options: &[], dependent_dialects: &[], run };
+        let context = OwnedContext::default();
+        let module = context.parse("in.mlir", b"\nmodule {}").unwrap();
+
+        assert!(!run_guarded(&pass, module.operation(), &PassOptions(Vec::new())));
+        let report = context.take_diagnostics().0;
+        assert!(
+            report.starts_with("in.mlir:2:1: error: internal error in faulty: panicked at src/plugin.rs"),
+            "{report}"
+        );
+        assert!(report.contains("out of cheese"), "{report}");
+    }
+
+    #[test]
+    fn every_dependent_dialect_has_a_handle() {
+        for dialect in PASSES.iter().flat_map(|pass| pass.dependent_dialects) {
+            assert!(DIALECTS.iter().any(|(name, _)| name == dialect), "add '{dialect}' to DIALECTS");
+        }
+    }
+}

@@ -6,14 +6,24 @@
 
 mod affine;
 mod attribute;
+mod context;
 mod edit;
+mod float;
 mod ir;
+mod jit;
+mod spirv;
+mod symbols;
 mod types;
 
 pub use affine::{AffineExpr, AffineMap, AffineNode, AffineOperator, IntegerSet};
 pub use attribute::Attribute;
+pub use context::{Diagnostics, Module, OwnedContext};
 pub use edit::{Editor, InsertionPoint, NewOp, OpName, TargetFacts};
+pub use float::FloatFormat;
 pub use ir::{Block, Context, Location, Operation, Region, Value};
+pub use jit::Jit;
+pub use spirv::{Availability, EntryPointAbi, InterfaceAbi};
+pub use symbols::Inserter;
 pub use types::{MemRefLayout, Type, TypeKind};
 
 use mlir_sys::{MlirStringCallback, MlirStringRef};

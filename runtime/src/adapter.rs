@@ -1,0 +1,166 @@
+//! The Vulkan instance, and the physical device chosen from it.
+
+use crate::Dispatch;
+use anyhow::{Context, Result, ensure};
+use ash::vk;
+use rspirv::spirv::{Decoration, StorageClass};
+use std::cmp::Reverse;
+use std::ffi::CStr;
+
+const NO_DEVICE: &str = "no Vulkan 1.1 device with a compute queue; install a driver such as lavapipe";
+
+/// A physical device.
+pub struct Adapter {
+    instance: Instance,
+    pub(crate) physical: vk::PhysicalDevice,
+    pub(crate) queue_family: u32,
+    properties: vk::PhysicalDeviceProperties,
+}
+
+struct Instance {
+    raw: ash::Instance,
+    /// Keeps the loader mapped.
+    _entry: ash::Entry,
+}
+
+impl Instance {
+    fn new() -> Result<Self> {
+        // SAFETY: this opens the system's Vulkan loader, which outlives the instance in `Self`.
+        let entry = unsafe { ash::Entry::load() }.context("cannot load Vulkan")?;
+        let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
+        let info = vk::InstanceCreateInfo::default().application_info(&application);
+        // SAFETY: `info` points only at a local that outlives the call.
+        let raw = unsafe { entry.create_instance(&info, None) }.context(NO_DEVICE)?;
+        Ok(Self { raw, _entry: entry })
+    }
+
+    fn compute_family(&self, physical: vk::PhysicalDevice) -> Option<u32> {
+        // SAFETY: `physical` was enumerated from this instance.
+        let families = unsafe { self.raw.get_physical_device_queue_family_properties(physical) };
+        let computes = |f: &vk::QueueFamilyProperties| f.queue_flags.contains(vk::QueueFlags::COMPUTE);
+        families.iter().position(computes).map(|index| index as u32)
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        // SAFETY: every device borrows its adapter, and so is gone.
+        unsafe { self.raw.destroy_instance(None) }
+    }
+}
+
+/// Lower is better: hardware before software, then the newest driver.
+fn rank(properties: &vk::PhysicalDeviceProperties) -> impl Ord + use<> {
+    let kind = match properties.device_type {
+        vk::PhysicalDeviceType::DISCRETE_GPU => 0,
+        vk::PhysicalDeviceType::CPU => 2,
+        _ => 1,
+    };
+    (kind, Reverse(properties.api_version))
+}
+
+fn name_of(properties: &vk::PhysicalDeviceProperties) -> String {
+    properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+impl Adapter {
+    /// Opens the best device, or the best of those whose name contains `name`.
+    pub fn open(name: Option<&str>) -> Result<Self> {
+        let instance = Instance::new()?;
+        // SAFETY: the instance is alive.
+        let all = unsafe { instance.raw.enumerate_physical_devices() }.context(NO_DEVICE)?;
+        let usable = all.into_iter().filter_map(|physical| {
+            // SAFETY: `physical` was enumerated from this instance.
+            let properties = unsafe { instance.raw.get_physical_device_properties(physical) };
+            let family = instance.compute_family(physical)?;
+            (properties.api_version >= vk::API_VERSION_1_1).then_some((physical, family, properties))
+        });
+        let mut usable: Vec<_> = usable.collect();
+        ensure!(!usable.is_empty(), NO_DEVICE);
+        usable.sort_by_key(|(.., properties)| rank(properties));
+
+        let names: Vec<_> = usable.iter().map(|(.., properties)| name_of(properties)).collect();
+        let wanted = name.unwrap_or_default();
+        let chosen = names
+            .iter()
+            .position(|name| name.contains(wanted))
+            .with_context(|| format!("no Vulkan device is named '{wanted}'; there are: {}", names.join("; ")))?;
+        let (physical, queue_family, properties) = usable[chosen];
+        Ok(Self { instance, physical, queue_family, properties })
+    }
+
+    pub fn name(&self) -> String {
+        name_of(&self.properties)
+    }
+
+    pub(crate) fn instance(&self) -> &ash::Instance {
+        &self.instance.raw
+    }
+
+    pub(crate) fn api_version(&self) -> u32 {
+        self.properties.api_version
+    }
+
+    pub(crate) fn has_extension(&self, name: &CStr) -> bool {
+        // SAFETY: the physical device belongs to the instance.
+        let all = unsafe { self.instance().enumerate_device_extension_properties(self.physical) };
+        all.iter().flatten().any(|extension| extension.extension_name_as_c_str() == Ok(name))
+    }
+
+    pub(crate) fn subgroup_operations(&self) -> vk::SubgroupFeatureFlags {
+        let mut subgroup = vk::PhysicalDeviceSubgroupProperties::default();
+        let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroup);
+        // SAFETY: the device has Vulkan 1.1, which defines both structures.
+        unsafe { self.instance().get_physical_device_properties2(self.physical, &mut all) };
+        subgroup.supported_operations
+    }
+
+    /// Vulkan leaves going past a limit undefined, so each is checked first.
+    pub(crate) fn check_limits(&self, dispatches: &[Dispatch<'_>], buffers: &[Vec<u8>]) -> Result<()> {
+        let limits = &self.properties.limits;
+        self.at_most("buffers", buffers.len(), limits.max_per_stage_descriptor_storage_buffers)?;
+        for buffer in buffers {
+            self.at_most("bytes in a buffer", buffer.len(), limits.max_storage_buffer_range)?;
+        }
+        dispatches.iter().try_for_each(|dispatch| {
+            check_interface(dispatch, buffers.len())?;
+            self.check_dispatch_limits(dispatch)
+        })
+    }
+
+    fn check_dispatch_limits(&self, dispatch: &Dispatch<'_>) -> Result<()> {
+        let limits = &self.properties.limits;
+        let size = dispatch.shader.workgroup_size(dispatch.entry)?.map(|n| n as usize);
+        for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
+            let (count, most) = (dispatch.workgroups[axis], limits.max_compute_work_group_count[axis]);
+            self.at_most(&format!("workgroups along {name}"), count as usize, most)?;
+            let most = limits.max_compute_work_group_size[axis];
+            self.at_most(&format!("invocations along {name}"), size[axis], most)?;
+        }
+        let most = limits.max_compute_work_group_invocations;
+        self.at_most("invocations in a workgroup", size.iter().product(), most)?;
+        let bytes = dispatch.push_constants.len();
+        self.at_most("bytes of push constants", bytes, limits.max_push_constants_size)
+    }
+
+    fn at_most(&self, what: &str, wanted: usize, limit: u32) -> Result<()> {
+        ensure!(wanted <= limit as usize, "{wanted} {what}, but {} allows {limit}", self.name());
+        Ok(())
+    }
+}
+
+fn check_interface(dispatch: &Dispatch<'_>, buffer_count: usize) -> Result<()> {
+    let Dispatch { shader, push_constants, .. } = dispatch;
+    let set = shader.highest(Decoration::DescriptorSet).unwrap_or(0);
+    ensure!(set == 0, "the module uses descriptor set {set}, but only set 0 is bound");
+    if let Some(binding) = shader.highest(Decoration::Binding) {
+        let is_bound = (binding as usize) < buffer_count;
+        ensure!(is_bound, "the module uses binding {binding}, but has {buffer_count} buffers");
+    }
+    ensure!(push_constants.len().is_multiple_of(4), "push constants must be whole 32-bit words");
+    ensure!(
+        !push_constants.is_empty() || !shader.has_variable_in(StorageClass::PushConstant),
+        "the module reads push constants, but none were given"
+    );
+    Ok(())
+}

@@ -1,0 +1,76 @@
+//! A storage buffer in the device's own memory, with a twin that the host can reach.
+
+use crate::device::Device;
+use anyhow::{Context, Result};
+use ash::vk::{self, BufferUsageFlags as Usage, MemoryPropertyFlags as Memory};
+use std::marker::PhantomData;
+
+pub struct Buffer<'a> {
+    pub storage: vk::Buffer,
+    pub staging: vk::Buffer,
+    /// Whole words, because a target without narrow storage reaches the last bytes through one.
+    pub size: u64,
+    mapping: *mut u8,
+    device: PhantomData<&'a Device<'a>>,
+}
+
+impl<'a> Buffer<'a> {
+    pub fn new(device: &'a Device<'a>, bytes: &[u8]) -> Result<Self> {
+        let size = bytes.len().max(1).next_multiple_of(4) as u64;
+        let buffer =
+            Self::allocate(device, size).with_context(|| format!("cannot allocate a buffer of {size} bytes"))?;
+        // SAFETY: the mapping is `size` bytes long, and the device is not using it yet.
+        let mapped = unsafe {
+            buffer.mapping.write_bytes(0, size as usize);
+            std::slice::from_raw_parts_mut(buffer.mapping, bytes.len())
+        };
+        mapped.copy_from_slice(bytes);
+        Ok(buffer)
+    }
+
+    /// Copies out the start of the staging buffer.
+    pub fn read(&self, bytes: &mut [u8]) {
+        // SAFETY: the mapping is `size` coherent bytes, and every submission is waited for.
+        let mapped = unsafe { std::slice::from_raw_parts(self.mapping, self.size as usize) };
+        bytes.copy_from_slice(&mapped[..bytes.len()]);
+    }
+
+    fn allocate(device: &'a Device<'a>, size: u64) -> Result<Self> {
+        let (storage, _) = create(device, size, Usage::STORAGE_BUFFER, Memory::DEVICE_LOCAL)?;
+        let mappable = Memory::HOST_VISIBLE | Memory::HOST_COHERENT;
+        let (staging, memory) = create(device, size, Usage::empty(), mappable)?;
+        // SAFETY: the memory is host-visible and not mapped yet. Freeing it unmaps it.
+        let mapping = unsafe { device.raw.map_memory(memory, 0, size, Default::default()) }?;
+        Ok(Self { storage, staging, size, mapping: mapping.cast(), device: PhantomData })
+    }
+}
+
+fn create(device: &Device<'_>, size: u64, usage: Usage, kind: Memory) -> Result<(vk::Buffer, vk::DeviceMemory)> {
+    let usage = usage | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+    let info = vk::BufferCreateInfo::default().size(size).usage(usage);
+    let raw = &device.raw;
+    // SAFETY: the size is not zero, and the memory is allocated to the buffer's requirements.
+    unsafe {
+        let buffer = device.own(raw.create_buffer(&info, None), ash::Device::destroy_buffer)?;
+        let needs = raw.get_buffer_memory_requirements(buffer);
+        let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(memory_type(
+            device,
+            needs.memory_type_bits,
+            kind,
+        )?);
+        let memory = device.own(raw.allocate_memory(&info, None), ash::Device::free_memory)?;
+        raw.bind_buffer_memory(buffer, memory, 0)?;
+        Ok((buffer, memory))
+    }
+}
+
+/// Vulkan promises every buffer a device-local type and a coherent one, and lists the best first.
+fn memory_type(device: &Device<'_>, allowed: u32, kind: Memory) -> Result<u32> {
+    let adapter = device.adapter;
+    // SAFETY: the physical device belongs to the instance.
+    let memory = unsafe { adapter.instance().get_physical_device_memory_properties(adapter.physical) };
+    let flags = |index: u32| memory.memory_types[index as usize].property_flags;
+    (0..memory.memory_type_count)
+        .find(|&index| allowed & (1 << index) != 0 && flags(index).contains(kind))
+        .with_context(|| format!("the device has no {kind:?} memory"))
+}

@@ -1,0 +1,88 @@
+//! One command buffer, in which each step waits for the one before.
+
+use crate::Dispatch;
+use crate::buffer::Buffer;
+use crate::device::Device;
+use crate::pipeline::Bindings;
+use anyhow::{Context, Result};
+use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
+
+/// In the recording state for as long as it exists.
+pub struct Commands<'a> {
+    device: &'a Device<'a>,
+    raw: vk::CommandBuffer,
+}
+
+impl<'a> Commands<'a> {
+    pub fn begin(device: &'a Device<'a>) -> Result<Self> {
+        let info = vk::CommandPoolCreateInfo::default().queue_family_index(device.adapter.queue_family);
+        // SAFETY: the device has a queue of this family. The pool frees the command buffer.
+        unsafe {
+            let pool = device.raw.create_command_pool(&info, None);
+            let pool = device.own(pool, ash::Device::destroy_command_pool)?;
+            let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
+            let raw = device.raw.allocate_command_buffers(&info)?[0];
+            device.raw.begin_command_buffer(raw, &Default::default())?;
+            Ok(Self { device, raw })
+        }
+    }
+
+    pub fn upload(&self, buffers: &[Buffer<'a>]) {
+        for buffer in buffers {
+            self.copy(buffer.staging, buffer.storage, buffer.size);
+        }
+        self.barrier();
+    }
+
+    pub fn download(&self, buffers: &[Buffer<'a>]) {
+        for buffer in buffers {
+            self.copy(buffer.storage, buffer.staging, buffer.size);
+        }
+        self.barrier();
+    }
+
+    pub fn dispatch(&self, pipeline: vk::Pipeline, bindings: &Bindings<'a>, dispatch: &Dispatch<'_>) {
+        let (device, point) = (&self.device.raw, vk::PipelineBindPoint::COMPUTE);
+        let (stage, [x, y, z]) = (vk::ShaderStageFlags::COMPUTE, dispatch.workgroups);
+        // SAFETY: the pipeline has the bindings' layout, and `check_limits` has seen the dispatch.
+        unsafe {
+            device.cmd_bind_pipeline(self.raw, point, pipeline);
+            device.cmd_bind_descriptor_sets(self.raw, point, bindings.layout, 0, &[bindings.set], &[]);
+            if !dispatch.push_constants.is_empty() {
+                device.cmd_push_constants(self.raw, bindings.layout, stage, 0, dispatch.push_constants);
+            }
+            device.cmd_dispatch(self.raw, x, y, z);
+        }
+        self.barrier();
+    }
+
+    pub fn submit_and_wait(self) -> Result<()> {
+        let (device, buffers) = (&self.device.raw, [self.raw]);
+        let submission = [vk::SubmitInfo::default().command_buffers(&buffers)];
+        // SAFETY: the device owns all that the commands name, and only this thread has its queue.
+        let finished = unsafe {
+            device.end_command_buffer(self.raw)?;
+            let queue = device.get_device_queue(self.device.adapter.queue_family, 0);
+            let submitted = device.queue_submit(queue, &submission, vk::Fence::null());
+            submitted.and_then(|()| device.queue_wait_idle(queue))
+        };
+        finished.context("the kernel did not finish")
+    }
+
+    fn copy(&self, from: vk::Buffer, to: vk::Buffer, size: u64) {
+        let region = vk::BufferCopy::default().size(size);
+        // SAFETY: both buffers have this size, and allow transfers.
+        unsafe { self.device.raw.cmd_copy_buffer(self.raw, from, to, &[region]) }
+    }
+
+    /// Makes all writes so far visible to later commands and to the host.
+    fn barrier(&self) {
+        let barrier = [vk::MemoryBarrier::default()
+            .src_access_mask(Access::MEMORY_WRITE)
+            .dst_access_mask(Access::MEMORY_READ | Access::MEMORY_WRITE | Access::HOST_READ)];
+        let device = Stage::COMPUTE_SHADER | Stage::TRANSFER;
+        let (raw, flags) = (&self.device.raw, vk::DependencyFlags::empty());
+        // SAFETY: a compute queue supports these stages.
+        unsafe { raw.cmd_pipeline_barrier(self.raw, device, device | Stage::HOST, flags, &barrier, &[], &[]) }
+    }
+}

@@ -1,0 +1,58 @@
+//! A logical device that owns every object made from it.
+
+use crate::features::Features;
+use crate::{Adapter, Shader};
+use anyhow::{Context, Result};
+use ash::prelude::VkResult;
+use ash::vk;
+use std::cell::RefCell;
+
+type Destructor = Box<dyn FnOnce(&ash::Device)>;
+type Destroy<T> = unsafe fn(&ash::Device, T, Option<&vk::AllocationCallbacks<'_>>);
+
+pub struct Device<'a> {
+    pub raw: ash::Device,
+    pub adapter: &'a Adapter,
+    destructors: RefCell<Vec<Destructor>>,
+}
+
+impl<'a> Device<'a> {
+    /// Enables just the features that the shaders need.
+    pub fn new<'s>(adapter: &'a Adapter, shaders: impl Iterator<Item = &'s Shader>) -> Result<Self> {
+        let mut features = Features::none(adapter);
+        for shader in shaders {
+            features.add_needs_of(shader)?;
+        }
+        let queues =
+            [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
+        let info = features.enable_in(vk::DeviceCreateInfo::default().queue_create_infos(&queues));
+        // SAFETY: `Features` holds only what the physical device offers.
+        let raw = unsafe { adapter.instance().create_device(adapter.physical, &info, None) };
+        let raw = raw.with_context(|| format!("cannot open {}", adapter.name()))?;
+        Ok(Self { raw, adapter, destructors: RefCell::default() })
+    }
+
+    /// Keeps a new object until the device is dropped.
+    ///
+    /// # Safety
+    /// `created` comes from this device, and nothing else destroys it.
+    pub unsafe fn own<T: Copy + 'static>(&self, created: VkResult<T>, destroy: Destroy<T>) -> VkResult<T> {
+        let object = created?;
+        // SAFETY: this runs once, on an idle device, after the objects made later are destroyed.
+        let destructor = move |device: &ash::Device| unsafe { destroy(device, object, None) };
+        self.destructors.borrow_mut().push(Box::new(destructor));
+        Ok(object)
+    }
+}
+
+impl Drop for Device<'_> {
+    fn drop(&mut self) {
+        // SAFETY: no other thread uses the queue. A lost device counts as idle.
+        unsafe { self.raw.device_wait_idle() }.ok();
+        for destructor in self.destructors.take().into_iter().rev() {
+            destructor(&self.raw);
+        }
+        // SAFETY: all of its objects are destroyed.
+        unsafe { self.raw.destroy_device(None) }
+    }
+}

@@ -1,0 +1,55 @@
+//! Runs SPIR-V compute kernels on Vulkan. The loader is opened at run time, so a program that
+//! links this crate starts on a machine without Vulkan.
+
+mod adapter;
+mod buffer;
+mod commands;
+mod device;
+mod features;
+mod pipeline;
+mod shader;
+
+pub use adapter::Adapter;
+pub use shader::Shader;
+
+use anyhow::Result;
+use buffer::Buffer;
+use commands::Commands;
+use device::Device;
+use pipeline::Bindings;
+
+/// One launch of an entry point.
+pub struct Dispatch<'a> {
+    pub shader: &'a Shader,
+    pub entry: &'a str,
+    pub workgroups: [u32; 3],
+    pub push_constants: &'a [u8],
+}
+
+impl Adapter {
+    /// Runs the dispatches in order, each seeing the writes of those before it. Buffer *i* is the
+    /// storage buffer at set 0, binding *i*, and is overwritten with its final contents.
+    ///
+    /// The shaders must be valid for Vulkan: a driver may crash on one that is not.
+    pub fn run(&self, dispatches: &[Dispatch<'_>], contents: &mut [Vec<u8>]) -> Result<()> {
+        self.check_limits(dispatches, contents)?;
+        let device = Device::new(self, dispatches.iter().map(|dispatch| dispatch.shader))?;
+        let buffers = contents.iter().map(|bytes| Buffer::new(&device, bytes));
+        let buffers = buffers.collect::<Result<Vec<_>>>()?;
+        let push_bytes = dispatches.iter().map(|dispatch| dispatch.push_constants.len()).max();
+        let bindings = Bindings::new(&device, &buffers, push_bytes.unwrap_or(0))?;
+
+        let commands = Commands::begin(&device)?;
+        commands.upload(&buffers);
+        for dispatch in dispatches {
+            commands.dispatch(bindings.pipeline(dispatch)?, &bindings, dispatch);
+        }
+        commands.download(&buffers);
+        commands.submit_and_wait()?;
+
+        for (buffer, bytes) in buffers.iter().zip(contents) {
+            buffer.read(bytes);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,93 @@
+//! The descriptor set that holds the buffers, and the pipelines that use it.
+
+use crate::Dispatch;
+use crate::buffer::Buffer;
+use crate::device::Device;
+use anyhow::{Context, Result};
+use ash::vk;
+use std::ffi::CString;
+
+const STORAGE: vk::DescriptorType = vk::DescriptorType::STORAGE_BUFFER;
+const COMPUTE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
+
+pub struct Bindings<'a> {
+    device: &'a Device<'a>,
+    pub layout: vk::PipelineLayout,
+    pub set: vk::DescriptorSet,
+}
+
+impl<'a> Bindings<'a> {
+    pub fn new(device: &'a Device<'a>, buffers: &[Buffer<'a>], push_bytes: usize) -> Result<Self> {
+        let set_layout = set_layout(device, buffers.len() as u32)?;
+        let set = allocate_set(device, set_layout, buffers.len() as u32)?;
+        for (binding, buffer) in (0..).zip(buffers) {
+            bind(device, set, binding, buffer);
+        }
+        let layout = pipeline_layout(device, set_layout, push_bytes as u32)?;
+        Ok(Self { device, layout, set })
+    }
+
+    pub fn pipeline(&self, dispatch: &Dispatch<'_>) -> Result<vk::Pipeline> {
+        let (device, entry) = (self.device, CString::new(dispatch.entry)?);
+        let info = vk::ShaderModuleCreateInfo::default().code(dispatch.shader.words());
+        // SAFETY: the shader is valid, and `check_limits` has matched it with this layout.
+        let pipeline = unsafe {
+            let module = device.raw.create_shader_module(&info, None);
+            let module = device.own(module, ash::Device::destroy_shader_module)?;
+            let stage = vk::PipelineShaderStageCreateInfo::default().stage(COMPUTE).module(module).name(&entry);
+            let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.layout);
+            let created = device.raw.create_compute_pipelines(Default::default(), &[info], None);
+            let created = created.map(|pipelines| pipelines[0]).map_err(|(_, error)| error);
+            device.own(created, ash::Device::destroy_pipeline)
+        };
+        pipeline.with_context(|| format!("the driver cannot compile '{}'", dispatch.entry))
+    }
+}
+
+fn set_layout(device: &Device<'_>, count: u32) -> Result<vk::DescriptorSetLayout> {
+    let one =
+        vk::DescriptorSetLayoutBinding::default().descriptor_type(STORAGE).descriptor_count(1).stage_flags(COMPUTE);
+    let bindings: Vec<_> = (0..count).map(|binding| one.binding(binding)).collect();
+    let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+    // SAFETY: the bindings are distinct, and within the device's limit.
+    unsafe {
+        let layout = device.raw.create_descriptor_set_layout(&info, None);
+        Ok(device.own(layout, ash::Device::destroy_descriptor_set_layout)?)
+    }
+}
+
+fn allocate_set(device: &Device<'_>, layout: vk::DescriptorSetLayout, count: u32) -> Result<vk::DescriptorSet> {
+    let sizes = [vk::DescriptorPoolSize::default().ty(STORAGE).descriptor_count(count.max(1))];
+    let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
+    let layouts = [layout];
+    // SAFETY: the pool has room for this one set, and frees it when it is destroyed.
+    unsafe {
+        let pool = device.raw.create_descriptor_pool(&info, None);
+        let pool = device.own(pool, ash::Device::destroy_descriptor_pool)?;
+        let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
+        Ok(device.raw.allocate_descriptor_sets(&info)?[0])
+    }
+}
+
+fn bind(device: &Device<'_>, set: vk::DescriptorSet, binding: u32, buffer: &Buffer<'_>) {
+    let range = [vk::DescriptorBufferInfo::default().buffer(buffer.storage).range(buffer.size)];
+    let write = vk::WriteDescriptorSet::default()
+        .dst_set(set)
+        .dst_binding(binding)
+        .descriptor_type(STORAGE)
+        .buffer_info(&range);
+    // SAFETY: the set has this binding, and no command uses it yet.
+    unsafe { device.raw.update_descriptor_sets(&[write], &[]) }
+}
+
+fn pipeline_layout(device: &Device<'_>, set: vk::DescriptorSetLayout, push_bytes: u32) -> Result<vk::PipelineLayout> {
+    // An empty range is not allowed, and an unused one is harmless.
+    let ranges = [vk::PushConstantRange::default().stage_flags(COMPUTE).size(push_bytes.max(4))];
+    let sets = [set];
+    let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&ranges);
+    // SAFETY: `check_limits` has checked the size of the range.
+    unsafe {
+        let layout = device.raw.create_pipeline_layout(&info, None);
+        Ok(device.own(layout, ash::Device::destroy_pipeline_layout)?)
+    }
+}

@@ -1,0 +1,56 @@
+//! From a converted `spirv.module` to its binary: the ABI, then the least that it must declare.
+
+mod abi;
+mod interface;
+mod requirements;
+
+use crate::mlir::{Attribute, Diagnostics, Editor, Module, Operation, TargetFacts};
+use std::iter::successors;
+
+/// Finishes and serializes the one `spirv.module` directly inside `module`.
+pub fn binary(module: &mut Module<'_>) -> Result<Vec<u32>, Diagnostics> {
+    let _span = tracing::info_span!("finish").entered();
+    edit(module, abi::lower)?;
+    module.run("spirv.module(spirv-update-vce)")?;
+    edit(module, |editor, spirv, target| {
+        let minor_version = requirements::complete(editor, spirv, target)?;
+        interface::list_variables(editor, spirv, minor_version);
+        Some(())
+    })?;
+    let words = the_spirv_module(module.operation()).and_then(Operation::serialize);
+    words.ok_or_else(|| module.context().take_diagnostics())
+}
+
+/// The `spirv.target_env` of an op, or of the nearest op around it that has one.
+pub fn nearest_target_env(op: Operation<'_>) -> Option<Attribute<'_>> {
+    successors(Some(op), |op| op.parent()).find_map(|op| op.attribute("spirv.target_env"))
+}
+
+/// A step gives `None` after it has emitted an error, as all the functions in this folder do.
+fn edit(
+    module: &mut Module<'_>,
+    step: impl for<'c> FnOnce(&Editor<'c>, Operation<'c>, &TargetFacts) -> Option<()>,
+) -> Result<(), Diagnostics> {
+    let outcome = Editor::scope(module.operation(), |editor, root| {
+        let spirv = the_spirv_module(root)?;
+        let target = nearest_target_env(spirv).and_then(Attribute::as_target_env);
+        step(editor, spirv, &target.or_else(|| refuse(spirv, "the module has no spirv.target_env"))?)
+    });
+    module.context().check(outcome.is_some())
+}
+
+fn the_spirv_module(root: Operation<'_>) -> Option<Operation<'_>> {
+    match root.children_named("spirv.module")[..] {
+        [only] => Some(only),
+        ref all => refuse(root, &format!("expected one spirv.module, but there are {}", all.len())),
+    }
+}
+
+fn refuse<T>(op: Operation<'_>, message: &str) -> Option<T> {
+    op.location().emit_error(message);
+    None
+}
+
+fn allows(target: &TargetFacts, feature: &str) -> bool {
+    target.features.iter().any(|allowed| allowed == feature)
+}

@@ -1,0 +1,48 @@
+//! Running a module of the LLVM dialect in this process.
+
+use super::{Diagnostics, Module, string_ref};
+use mlir_sys::*;
+use std::ffi::c_void;
+
+pub struct Jit(MlirExecutionEngine);
+
+impl Jit {
+    /// `libraries` are the paths of shared objects in which to look for external functions.
+    pub fn new(module: &Module<'_>, libraries: &[String]) -> Result<Self, Diagnostics> {
+        // Unoptimized code is the quickest to make, and the least changed by undefined behaviour.
+        const OPTIMIZATION: i32 = 0;
+        // The engine ignores the lengths of the paths, and reads up to a NUL.
+        let terminated: Vec<_> = libraries.iter().map(|path| format!("{path}\0")).collect();
+        let paths: Vec<_> = terminated.iter().map(|path| string_ref(path)).collect();
+        // SAFETY: the op is a module, and the engine keeps neither it nor the paths.
+        let engine = unsafe {
+            let module = mlirModuleFromOperation(module.operation().raw());
+            mlirExecutionEngineCreate(module, OPTIMIZATION, paths.len() as i32, paths.as_ptr(), false, true)
+        };
+        module.context().check(!engine.ptr.is_null())?;
+        Ok(Self(engine))
+    }
+
+    /// Calls a function without results. False if it cannot be compiled and linked.
+    ///
+    /// # Safety
+    /// The function takes exactly these 64-bit arguments, and is sound to run with them.
+    #[must_use]
+    pub unsafe fn call(&self, name: &str, arguments: &mut [u64]) -> bool {
+        let mut pointers: Vec<*mut u64> = arguments.iter_mut().map(std::ptr::from_mut).collect();
+        // SAFETY: a packed function takes an array of pointers to its arguments; the rest is the
+        // caller's promise.
+        unsafe {
+            let address = mlirExecutionEngineLookupPacked(self.0, string_ref(name));
+            let function = std::mem::transmute::<*mut c_void, Option<unsafe extern "C" fn(*mut *mut u64)>>(address);
+            function.map(|function| function(pointers.as_mut_ptr())).is_some()
+        }
+    }
+}
+
+impl Drop for Jit {
+    fn drop(&mut self) {
+        // SAFETY: the engine is ours, and none of its code is running.
+        unsafe { mlirExecutionEngineDestroy(self.0) }
+    }
+}

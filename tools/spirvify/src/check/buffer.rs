@@ -1,0 +1,232 @@
+//! A memref argument as a flat list of scalars, and where each of them lies in memory.
+
+use super::header::{Header, PerArgument};
+use super::number::Number;
+use anyhow::{Context, Result, bail, ensure};
+use num_bigint::BigUint;
+use spirvify::mlir::{MemRefLayout, Type, TypeKind};
+
+/// Each scalar is a big integer here, so far larger buffers would exhaust the memory.
+const MOST_SCALARS: u64 = 1 << 26;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Memory {
+    Cpu,
+    /// As on the CPU, except that `i2` and `i4` elements are packed.
+    Device,
+}
+
+pub struct Buffer<'c> {
+    pub position: usize,
+    pub ty: Type<'c>,
+    pub view: View,
+    element: Element<'c>,
+}
+
+/// Rows of bit-packed lanes: one row of one lane for a scalar, and two for a complex number.
+struct Element<'c> {
+    number: Number<'c>,
+    rows: u64,
+    lanes: u64,
+    is_vector: bool,
+}
+
+/// A memref's layout, in elements, with the dynamic numbers filled in.
+pub struct View {
+    pub offset: u64,
+    pub sizes: Vec<u64>,
+    pub strides: Vec<u64>,
+    dynamic: Vec<u32>,
+}
+
+impl<'c> Buffer<'c> {
+    pub fn of_arguments(types: &[Type<'c>], header: &Header) -> Result<Vec<Self>> {
+        let named = header.inputs.keys().chain(header.expected.keys()).chain(header.dynamic.keys()).max();
+        if let Some(position) = named.filter(|&&position| position >= types.len()) {
+            bail!("the header names argument {position}, but there are {} arguments", types.len());
+        }
+        let buffer = |(position, &ty)| {
+            let dynamic = header.dynamic.get(&position).map_or(&[][..], Vec::as_slice);
+            Self::new(position, ty, dynamic).with_context(|| format!("argument {position} ({ty})"))
+        };
+        types.iter().enumerate().map(buffer).collect()
+    }
+
+    fn new(position: usize, ty: Type<'c>, dynamic: &[u32]) -> Result<Self> {
+        let TypeKind::MemRef { shape, element, layout: Some(layout), .. } = ty.kind() else {
+            bail!("only ranked memrefs with a strided layout can be checked");
+        };
+        let buffer = Self { position, ty, view: View::new(&shape, &layout, dynamic)?, element: Element::of(element)? };
+        ensure!(buffer.len() <= MOST_SCALARS, "a buffer may have at most {MOST_SCALARS} scalars");
+        Ok(buffer)
+    }
+
+    pub fn number(&self) -> Number<'c> {
+        self.element.number
+    }
+
+    /// The scalars from the start of the buffer to the end of the view, gaps included.
+    fn len(&self) -> u64 {
+        self.view.extent().saturating_mul(self.element.rows * self.element.lanes)
+    }
+
+    /// The 32-bit integers through which a kernel learns the dynamic numbers.
+    pub fn push_constants(&self) -> impl Iterator<Item = u8> {
+        self.view.dynamic.iter().flat_map(|number| number.to_le_bytes())
+    }
+
+    /// Reads this buffer's line, in which one value stands for all and `_` for any.
+    pub fn stated(&self, key: &str, lines: &PerArgument<String>) -> Result<Option<Vec<Option<BigUint>>>> {
+        let Some(words) = lines.get(&self.position) else { return Ok(None) };
+        let (line, len) = (format!("`{key} {}`", self.position), self.len() as usize);
+        ensure!(words.len() == 1 || words.len() == len, "{line} has {} values, but {} has {len}", words.len(), self.ty);
+        let value = |word: &String| (word != "_").then(|| self.number().parse(word)).transpose();
+        words.iter().cycle().take(len).map(value).collect::<Result<_>>().map(Some).context(line)
+    }
+
+    pub fn initial_values(&self, header: &Header, random: &mut fastrand::Rng) -> Result<Vec<BigUint>> {
+        let stated = self.stated("input", &header.inputs)?.unwrap_or_else(|| vec![None; self.len() as usize]);
+        Ok(stated.into_iter().map(|value| value.unwrap_or_else(|| self.number().random(header, random))).collect())
+    }
+
+    pub fn encode(&self, values: &[BigUint], memory: Memory) -> Vec<u8> {
+        let mut bytes = vec![0; self.element.bit_offset(self.len(), memory).div_ceil(8) as usize];
+        for (index, value) in (0..).zip(values) {
+            let start = self.element.bit_offset(index, memory);
+            for at in (0..value.bits()).filter(|&bit| value.bit(bit)).map(|bit| start + bit) {
+                bytes[(at / 8) as usize] |= 1 << (at % 8);
+            }
+        }
+        bytes
+    }
+
+    /// Padding is not read.
+    pub fn decode(&self, bytes: &[u8], memory: Memory) -> Vec<BigUint> {
+        let width = u64::from(self.number().width());
+        let mask = (BigUint::from(1u8) << width) - 1u8;
+        let value = |index| {
+            let start = self.element.bit_offset(index, memory);
+            let covering = &bytes[(start / 8) as usize..(start + width).div_ceil(8) as usize];
+            (BigUint::from_bytes_le(covering) >> (start % 8)) & &mask
+        };
+        (0..self.len()).map(value).collect()
+    }
+
+    /// Such as `[1, 2]`, or `[1, 2] lane 3` where an element has several scalars.
+    pub fn describe(&self, index: u64) -> String {
+        let per_element = self.element.rows * self.element.lanes;
+        let element = index / per_element;
+        let place = self.view.indices_of(element).map_or_else(|| format!("element {element}"), |at| format!("{at:?}"));
+        match (self.element.is_vector, per_element) {
+            (true, _) => format!("{place} lane {}", index % per_element),
+            (false, 2) => format!("{place} {}", ["re", "im"][(index % 2) as usize]),
+            (false, _) => place,
+        }
+    }
+}
+
+impl<'c> Element<'c> {
+    fn of(ty: Type<'c>) -> Result<Self> {
+        let (scalar, rows, lanes, is_vector) = match ty.kind() {
+            TypeKind::Complex(part) => (part, 2, 1, false),
+            TypeKind::Vector { shape, element, scalable: false } => {
+                let mut sizes = shape.into_iter().flatten().map(|size| size as u64);
+                let lanes = sizes.next_back().unwrap_or(1);
+                (element, sizes.product(), lanes, true)
+            }
+            _ => (ty, 1, 1, false),
+        };
+        Ok(Self { number: Number::of(scalar)?, rows, lanes, is_vector })
+    }
+
+    /// LLVM pads a vector to a power of two, and an integer to its alignment, which stops at 16 bytes.
+    fn row_bits(&self, memory: Memory) -> u64 {
+        let bits = self.lanes * u64::from(self.number.width());
+        match (self.is_vector, self.number) {
+            (false, Number::Integer { width: 2 | 4 }) if memory == Memory::Device => bits,
+            (false, _) if bits > 128 => bits.next_multiple_of(128),
+            _ => bits.next_power_of_two().max(8),
+        }
+    }
+
+    fn bit_offset(&self, scalar: u64, memory: Memory) -> u64 {
+        scalar / self.lanes * self.row_bits(memory) + scalar % self.lanes * u64::from(self.number.width())
+    }
+}
+
+impl View {
+    /// `dynamic` has the offset, sizes and strides that the type leaves open, in that order.
+    fn new(shape: &[Option<i64>], layout: &MemRefLayout, dynamic: &[u32]) -> Result<Self> {
+        let stated_strides = if layout.is_identity { &[][..] } else { &layout.strides };
+        let stated = || [&layout.offset].into_iter().chain(shape).chain(stated_strides);
+        let open = stated().filter(|number| number.is_none()).count();
+        ensure!(open == dynamic.len(), "it needs {open} numbers on a `dynamic` line, but has {}", dynamic.len());
+
+        let mut given = dynamic.iter().map(|&number| i64::from(number));
+        let filled = stated().filter_map(|number| number.or_else(|| given.next())).map(u64::try_from);
+        let mut numbers = filled.collect::<Result<Vec<_>, _>>().ok().context("its offset or a stride is negative")?;
+        let mut strides = numbers.split_off(1 + shape.len());
+        let sizes = numbers.split_off(1);
+        if layout.is_identity {
+            strides =
+                (1..=sizes.len()).map(|inner| sizes[inner..].iter().copied().fold(1, u64::saturating_mul)).collect();
+        }
+        Ok(Self { offset: numbers[0], sizes, strides, dynamic: dynamic.to_vec() })
+    }
+
+    /// One past the last element that the view reaches.
+    fn extent(&self) -> u64 {
+        if self.sizes.contains(&0) {
+            return 0;
+        }
+        let spans = self.sizes.iter().zip(&self.strides).map(|(size, &stride)| (size - 1).saturating_mul(stride));
+        spans.fold(self.offset + 1, u64::saturating_add)
+    }
+
+    /// None for an element in a gap, and for some in a view whose strides do not descend.
+    fn indices_of(&self, element: u64) -> Option<Vec<u64>> {
+        let mut rest = element.checked_sub(self.offset)?;
+        let index = |(&size, &stride): (&u64, &u64)| {
+            let index = rest.checked_div(stride).filter(|&index| index < size)?;
+            rest %= stride;
+            Some(index)
+        };
+        let indices = self.sizes.iter().zip(&self.strides).map(index).collect::<Option<_>>()?;
+        (rest == 0).then_some(indices)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use spirvify::mlir::OwnedContext;
+
+    /// The bytes of a buffer that holds 1, 2, 3 and so on.
+    fn counting(ty: &str, dynamic: &[u32], memory: Memory) -> Vec<u8> {
+        let context = OwnedContext::default();
+        let buffer = Buffer::new(0, Type::parse(context.handle(), ty).unwrap(), dynamic).unwrap();
+        let values: Vec<_> = (1..=buffer.len()).map(BigUint::from).collect();
+        let bytes = buffer.encode(&values, memory);
+        assert_eq!(buffer.decode(&bytes, memory), values);
+        bytes
+    }
+
+    #[test]
+    fn nibbles_are_packed_on_the_device_only() {
+        assert_eq!(counting("memref<3xi4>", &[], Memory::Cpu), [1, 2, 3]);
+        assert_eq!(counting("memref<3xi4>", &[], Memory::Device), [0x21, 0x03]);
+    }
+
+    #[test]
+    fn odd_sizes_are_padded() {
+        assert_eq!(counting("memref<2xi24>", &[], Memory::Device), [1, 0, 0, 0, 2, 0, 0, 0]);
+        assert_eq!(counting("memref<vector<2x3xi8>>", &[], Memory::Device), [1, 2, 3, 0, 4, 5, 6, 0]);
+        assert_eq!(counting("memref<1xi300>", &[], Memory::Cpu).len(), 48);
+    }
+
+    #[test]
+    fn a_view_needs_the_buffer_up_to_its_last_element() {
+        assert_eq!(counting("memref<?x?xi8>", &[2, 3], Memory::Cpu).len(), 6);
+        assert_eq!(counting("memref<?xi8, strided<[?], offset: ?>>", &[1, 3, 2], Memory::Cpu).len(), 6);
+    }
+}

@@ -1,0 +1,121 @@
+//! Runs a function on the CPU, through MLIR's own lowering to LLVM.
+
+use super::buffer::{Buffer, Memory};
+use crate::companions::mlir_library;
+use crate::select::{discard, find_symbol, hide_all_but};
+use anyhow::{Context, Result, ensure};
+use num_bigint::BigUint;
+use spirvify::mlir::{Editor, FloatFormat, Jit, Module, Type, TypeKind};
+
+/// Only for code with tensors, because bufferization refuses some control flow.
+const BUFFERIZE: &[&str] = &[
+    "convert-elementwise-to-linalg",
+    "one-shot-bufferize{bufferize-function-boundaries=true}",
+    "convert-bufferization-to-memref",
+];
+
+const SIMPLIFY: &[&str] = &[
+    "convert-linalg-to-loops",
+    "scf-forall-to-for",
+    "func.func(lower-vector-mask,lower-vector-multi-reduction)",
+    "convert-vector-to-scf{full-unroll=true}",
+    "convert-complex-to-standard",
+    "memref-expand",
+    "expand-strided-metadata",
+    "lower-affine",
+    "math-expand-ops{ops=clampf}",
+    "convert-math-to-funcs",
+    "convert-scf-to-cf",
+];
+
+/// Only for code with floats that LLVM lacks, because it turns all float arithmetic into calls.
+const SOFT_FLOAT: &[&str] =
+    &["math-extend-to-supported-types{extra-types=f16,bf16 target-type=f32}", "convert-arith-to-apfloat"];
+
+const TO_LLVM: &[&str] = &[
+    "convert-math-to-llvm{approximate-log1p=false}",
+    "convert-math-to-libm",
+    "arith-expand",
+    "convert-vector-to-llvm",
+    "convert-to-llvm",
+    "reconcile-unrealized-casts",
+];
+
+const LIBRARIES: [&str; 3] = ["mlir_c_runner_utils", "mlir_float16_utils", "mlir_apfloat_wrappers"];
+
+/// Enough for the natural alignment of a vector element of a thousand lanes.
+const ALIGNMENT: usize = 8192;
+
+/// Returns the final values of the buffers, whose types are the arguments of `function`.
+pub fn run(
+    source: &Module<'_>,
+    function: &str,
+    buffers: &[Buffer<'_>],
+    inputs: &[Vec<BigUint>],
+) -> Result<Vec<Vec<BigUint>>> {
+    let jit = Jit::new(&lower(source.clone(), function)?, &LIBRARIES.map(mlir_library))?;
+    let mut memory: Vec<_> =
+        buffers.iter().zip(inputs).map(|(b, values)| Aligned::new(&b.encode(values, Memory::Cpu))).collect();
+    let mut arguments: Vec<_> = buffers.iter().zip(&mut memory).flat_map(|(b, memory)| descriptor(b, memory)).collect();
+    #[allow(unsafe_code)]
+    // SAFETY: the arguments are the expanded descriptors of the function's memrefs. Running the
+    // user's program is the purpose of this process, and its supervisor reports a crash.
+    let ran = unsafe { jit.call(function, &mut arguments) };
+    ensure!(ran, "@{function} cannot be linked");
+    Ok(buffers.iter().zip(&mut memory).map(|(buffer, memory)| buffer.decode(memory.bytes(), Memory::Cpu)).collect())
+}
+
+fn lower<'c>(mut module: Module<'c>, function: &str) -> Result<Module<'c>> {
+    Editor::scope(module.operation(), |editor, root| {
+        discard(editor, root, |op| op.name().ends_with(".module"));
+        let function = find_symbol(root, function).with_context(|| format!("@{function} is not at the top level"))?;
+        hide_all_but(editor, root, &[function]);
+        anyhow::Ok(())
+    })?;
+    module.run("symbol-dce")?;
+    let mut passes = Vec::<&str>::new();
+    if has_type(&module, |ty| matches!(ty.kind(), TypeKind::Tensor { .. })) {
+        passes.extend(BUFFERIZE);
+    }
+    passes.extend(SIMPLIFY);
+    if has_type(&module, is_tiny_float) {
+        passes.extend(SOFT_FLOAT);
+    }
+    passes.extend(TO_LLVM);
+    module.run(&passes.join(","))?;
+    Ok(module)
+}
+
+fn has_type(module: &Module<'_>, is_wanted: impl Fn(Type<'_>) -> bool) -> bool {
+    let mut found = false;
+    module.operation().walk(|op| found |= op.results().any(|result| is_wanted(result.ty())));
+    found
+}
+
+fn is_tiny_float(ty: Type<'_>) -> bool {
+    match ty.kind() {
+        TypeKind::Vector { element, .. } | TypeKind::Tensor { element, .. } => is_tiny_float(element),
+        _ => FloatFormat::of(ty).is_some_and(|format| format.width() < 16),
+    }
+}
+
+/// The allocated and aligned pointers, the offset, the sizes and the strides.
+fn descriptor(buffer: &Buffer<'_>, memory: &mut Aligned) -> Vec<u64> {
+    let (address, view) = (memory.bytes().as_mut_ptr() as u64, &buffer.view);
+    [&[address, address, view.offset][..], &view.sizes, &view.strides].concat()
+}
+
+struct Aligned(Vec<u8>);
+
+impl Aligned {
+    fn new(bytes: &[u8]) -> Self {
+        let mut aligned = Self(vec![0; bytes.len() + ALIGNMENT]);
+        aligned.bytes()[..bytes.len()].copy_from_slice(bytes);
+        aligned
+    }
+
+    fn bytes(&mut self) -> &mut [u8] {
+        let start = self.0.as_ptr().align_offset(ALIGNMENT);
+        &mut self.0[start..]
+    }
+}

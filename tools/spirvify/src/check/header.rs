@@ -1,0 +1,115 @@
+//! The `// key: values` lines of a case.
+
+use crate::target::NamedTarget;
+use anyhow::{Context, Result, anyhow, ensure};
+use num_bigint::BigInt;
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::str::FromStr;
+
+/// The words of each argument's lines, by its position.
+pub type PerArgument<T> = BTreeMap<usize, Vec<T>>;
+
+#[derive(Debug)]
+pub struct Header {
+    pub grid: [u32; 3],
+    pub ints: Option<[BigInt; 2]>,
+    pub floats: [f64; 2],
+    pub special: Vec<f64>,
+    pub tolerance: f64,
+    pub targets: Vec<&'static NamedTarget>,
+    pub dynamic: PerArgument<u32>,
+    pub inputs: PerArgument<String>,
+    pub expected: PerArgument<String>,
+}
+
+impl Header {
+    pub fn parse(text: &str) -> Result<Self> {
+        let (special, targets, dynamic, inputs, expected) = Default::default();
+        let mut header = Self {
+            grid: [1; 3],
+            ints: None,
+            floats: [-4.0, 4.0],
+            tolerance: 1e-5,
+            special,
+            targets,
+            dynamic,
+            inputs,
+            expected,
+        };
+        for (number, line) in (1..).zip(text.lines()) {
+            if let Some((key, values)) = line.strip_prefix("//").and_then(|comment| comment.split_once(':')) {
+                let key: Vec<_> = key.split_whitespace().collect();
+                header.set(&key, values).with_context(|| format!("line {number}, `{}`", key.join(" ")))?;
+            }
+        }
+        Ok(header)
+    }
+
+    /// Whether a `targets:` line leaves the target out.
+    pub fn excludes(&self, target: &NamedTarget) -> bool {
+        !self.targets.is_empty() && self.targets.iter().all(|listed| listed.name != target.name)
+    }
+
+    /// Any other key starts an ordinary comment.
+    fn set(&mut self, key: &[&str], values: &str) -> Result<()> {
+        let is_position = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit());
+        match *key {
+            ["grid"] => self.grid = exactly(values)?,
+            ["ints"] => self.ints = Some(range(values)?),
+            ["floats"] => self.floats = range(values)?,
+            ["special"] => self.special = list(values)?,
+            ["tolerance"] => [self.tolerance] = exactly(values)?,
+            ["targets"] => self.targets = words(values).map(NamedTarget::find).collect::<Result<_>>()?,
+            ["dynamic", n] if is_position(n) => {
+                self.dynamic.entry(n.parse()?).or_default().extend(list::<u32>(values)?)
+            }
+            ["input", n] if is_position(n) => self.inputs.entry(n.parse()?).or_default().extend(list(values)?),
+            ["expect", n] if is_position(n) => self.expected.entry(n.parse()?).or_default().extend(list(values)?),
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+fn words(values: &str) -> impl Iterator<Item = &str> {
+    values.split_whitespace().map(|word| word.trim_end_matches(','))
+}
+
+fn list<T: FromStr<Err: Display>>(values: &str) -> Result<Vec<T>> {
+    words(values).map(|word| word.parse().map_err(|error| anyhow!("'{word}': {error}"))).collect()
+}
+
+fn exactly<T: FromStr<Err: Display>, const N: usize>(values: &str) -> Result<[T; N]> {
+    list(values)?.try_into().map_err(|found: Vec<T>| anyhow!("takes {N} numbers, but has {}", found.len()))
+}
+
+fn range<T: FromStr<Err: Display> + PartialOrd>(values: &str) -> Result<[T; 2]> {
+    let [low, high] = exactly(values)?;
+    ensure!(low <= high, "the low end must come first");
+    Ok([low, high])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_are_read_and_prose_is_not() {
+        let text =
+            "// Note: prose\r\n// input buffers: prose\r\n//grid: 2 3 1\r\n// input 1: 4, 5\r\n// input 1: 6\r\n";
+        let header = Header::parse(text).unwrap();
+        assert_eq!(header.grid, [2, 3, 1]);
+        assert_eq!(header.inputs, [(1, vec!["4".into(), "5".into(), "6".into()])].into());
+        assert_eq!(header.tolerance, 1e-5);
+    }
+
+    #[test]
+    fn a_bad_line_is_named() {
+        let error = |text| format!("{:#}", Header::parse(text).unwrap_err());
+        assert_eq!(error("\n// grid: 2 2"), "line 2, `grid`: takes 3 numbers, but has 2");
+        assert_eq!(error("// ints: 3 -3"), "line 1, `ints`: the low end must come first");
+        assert!(error("// floats: 0,5 1").contains("'0,5'"));
+        assert!(error("// targets: ful").contains("no target is named 'ful'"));
+    }
+}

@@ -1,0 +1,39 @@
+//! `spirvify check`: runs a kernel on Vulkan and on the CPU, and compares the buffers.
+
+mod buffer;
+mod compare;
+mod cpu;
+mod header;
+mod number;
+mod supervisor;
+mod worker;
+
+pub use supervisor::supervise;
+pub use worker::work;
+
+use crate::target::NamedTarget;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct CheckArgs {
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// May be repeated [default: the file's `targets:` line or spirv.target_env, else full and base]
+    #[arg(long, value_name = "NAME", value_parser = NamedTarget::parser())]
+    target: Vec<&'static NamedTarget>,
+    /// The function, the kernel or the MODULE::KERNEL to run
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+    /// Seed of the random inputs
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// A part of the name of the Vulkan device to use [default: the best]
+    #[arg(long, value_name = "NAME", env = "SPIRVIFY_DEVICE")]
+    device: Option<String>,
+    /// Time after which a file fails
+    #[arg(long, value_name = "SECONDS", default_value_t = 120)]
+    timeout: u64,
+}
+
+/// Starts each line on which a worker says what it is about to do.
+const STAGE_MARK: &str = "\u{1}";

@@ -1,0 +1,147 @@
+//! Checks one file: the expected values first, then a run on Vulkan for each target.
+
+use super::buffer::{Buffer, Memory};
+use super::compare::{self, Expected};
+use super::header::Header;
+use super::{CheckArgs, STAGE_MARK, cpu};
+use crate::select::{DeviceCode, Form, container_of, find_symbol, signature_of};
+use crate::target::{NamedTarget, Target};
+use crate::{compile, files, validate};
+use anyhow::{Context, Result, bail, ensure};
+use num_bigint::BigUint;
+use spirvify::mlir::{Module, OwnedContext, Type};
+use spirvify_runtime::{Adapter, Dispatch};
+use std::cell::OnceCell;
+use std::path::Path;
+
+const REFERENCE: &str = "reference";
+
+/// Prints a line for each target, and returns whether all passed.
+pub fn work(args: &CheckArgs) -> bool {
+    let check = |file: &Path| check_file(file, args).unwrap_or_else(|error| report(&files::name_of(file), Err(error)));
+    args.files.iter().all(|file| check(file))
+}
+
+fn announce(stage: &str) {
+    println!("{STAGE_MARK}{stage}");
+}
+
+fn report(subject: &str, outcome: Result<()>) -> bool {
+    match &outcome {
+        Ok(()) => println!("PASS {subject}"),
+        Err(error) => println!("FAIL {subject}\n  {}", format!("{error:#}").replace('\n', "\n  ")),
+    }
+    outcome.is_ok()
+}
+
+fn check_file(file: &Path, args: &CheckArgs) -> Result<bool> {
+    announce("reading the file");
+    let (name, bytes) = (files::name_of(file), files::read(file)?);
+    let context = OwnedContext::default();
+    let source = context.parse(&name, &bytes)?;
+    let code = DeviceCode::select(source.clone(), args.entry.as_deref())?;
+    let case = Case::new(&source, &code, Header::parse(&String::from_utf8_lossy(&bytes))?, args)?;
+    let mut passed = true;
+    for target in case.targets()? {
+        let label = target.map_or("its own target", |target| target.name);
+        if target.is_some_and(|target| case.header.excludes(target)) {
+            println!("SKIP {name} [{label}]");
+        } else {
+            passed &= report(&format!("{name} [{label}]"), case.check(target, label));
+        }
+    }
+    Ok(passed)
+}
+
+struct Case<'a> {
+    args: &'a CheckArgs,
+    header: Header,
+    code: &'a DeviceCode<'a>,
+    entry: String,
+    buffers: Vec<Buffer<'a>>,
+    /// The bits of each scalar of each buffer.
+    inputs: Vec<Vec<BigUint>>,
+    expected: Vec<Expected>,
+    adapter: OnceCell<Result<Adapter>>,
+}
+
+impl<'a> Case<'a> {
+    fn new(source: &'a Module<'a>, code: &'a DeviceCode<'a>, header: Header, args: &'a CheckArgs) -> Result<Self> {
+        let entry = match &code.kernels[..] {
+            [only] => only.clone(),
+            all if all.iter().any(|name| name == "main") => "main".into(),
+            all => bail!("no kernel is named @main; choose one with --entry: {}", all.join(", ")),
+        };
+        let buffers = Buffer::of_arguments(&argument_types(source, code, &entry)?, &header)?;
+        let mut random = fastrand::Rng::with_seed(args.seed);
+        let inputs =
+            buffers.iter().map(|buffer| buffer.initial_values(&header, &mut random)).collect::<Result<Vec<_>>>()?;
+
+        let mut expected = Expected::stated(&buffers, &header)?;
+        if let Some(function) = cpu_function(source, code, &entry) {
+            announce("running on the CPU");
+            let results = cpu::run(source, function, &buffers, &inputs).context("on the CPU")?;
+            expected.extend(Expected::computed(results));
+        }
+        ensure!(
+            !expected.is_empty(),
+            "nothing to compare with: add a func.func @{REFERENCE} or an `// expect N:` line"
+        );
+        Ok(Self { args, header, code, entry, buffers, inputs, expected, adapter: OnceCell::new() })
+    }
+
+    /// `None` is the file's own target.
+    fn targets(&self) -> Result<Vec<Option<&'static NamedTarget>>> {
+        let named = match (&self.args.target[..], &self.header.targets[..]) {
+            ([], []) if self.code.own_target.is_some() => return Ok(vec![None]),
+            ([], []) => &[NamedTarget::find("full")?, NamedTarget::find("base")?],
+            ([], named) | (named, _) => named,
+        };
+        Ok(named.iter().copied().map(Some).collect())
+    }
+
+    fn check(&self, named: Option<&NamedTarget>, label: &str) -> Result<()> {
+        announce(&format!("compiling for {label}"));
+        let target = Target::choose(self.code, named)?;
+        let shader = validate::validate(compile::compile(self.code, &target)?.1, &target)?;
+        ensure!(!target.is_opencl(), "the binary is valid, but it is for OpenCL, and check runs on Vulkan");
+
+        announce(&format!("running on Vulkan for {label}"));
+        let adapter = self.adapter.get_or_init(|| Adapter::open(self.args.device.as_deref()));
+        let adapter = adapter.as_ref().map_err(|error| anyhow::anyhow!("{error:#}"))?;
+        let push_constants: Vec<u8> = self.buffers.iter().flat_map(Buffer::push_constants).collect();
+        let dispatch = Dispatch {
+            shader: &shader,
+            entry: &self.entry,
+            workgroups: self.header.grid,
+            push_constants: &push_constants,
+        };
+        let mut contents: Vec<_> =
+            self.buffers.iter().zip(&self.inputs).map(|(b, values)| b.encode(values, Memory::Device)).collect();
+        adapter.run(&[dispatch], &mut contents)?;
+
+        let results: Vec<_> =
+            self.buffers.iter().zip(&contents).map(|(b, bytes)| b.decode(bytes, Memory::Device)).collect();
+        compare::all(&self.buffers, &self.expected, &results, self.header.tolerance)
+    }
+}
+
+/// The name of the function that computes the expected values, if there is one.
+fn cpu_function<'a>(source: &Module<'_>, code: &DeviceCode<'_>, entry: &'a str) -> Option<&'a str> {
+    let has_reference = find_symbol(source.operation(), REFERENCE).is_some_and(|op| op.name() == "func.func");
+    if has_reference { Some(REFERENCE) } else { (code.form == Form::Functions).then_some(entry) }
+}
+
+/// A converted kernel has lost its memref types, so it takes those of the reference.
+fn argument_types<'c>(source: &'c Module<'_>, code: &'c DeviceCode<'_>, entry: &str) -> Result<Vec<Type<'c>>> {
+    let signature = |module, name| signature_of(find_symbol(module, name)?);
+    let kernel = signature(container_of(code.module.operation()), entry).filter(|_| code.form != Form::SpirvModule);
+    let reference = signature(source.operation(), REFERENCE);
+    if let Some((kernel, reference)) = kernel.as_ref().zip(reference.as_ref()) {
+        ensure!(kernel == reference, "@{REFERENCE} and @{entry} must have the same type");
+    }
+    let (arguments, results) =
+        kernel.or(reference).with_context(|| format!("a spirv.module needs a func.func @{REFERENCE}"))?;
+    ensure!(results.is_empty(), "@{REFERENCE} must not return a value");
+    Ok(arguments)
+}
