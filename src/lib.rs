@@ -1,7 +1,13 @@
 //! spirvify: converts what MLIR's pipelines emit to SPIR-V. See `docs/architecture.md`.
 #![deny(unsafe_code)]
 
+pub mod error;
 pub mod finish;
+pub mod limits;
 pub mod mlir;
+pub mod numbers;
 pub mod passes;
 pub mod plugin;
+pub mod spirv;
+pub mod target;
+pub mod types;

@@ -1,0 +1,17 @@
+//! The sizes past which the answer is an error. `docs/limits.md` lists them for users.
+
+/// Lanes of one vector, or elements of one tensor.
+pub const LANES: usize = 65_536;
+/// Multiply-adds in one contraction.
+pub const CONTRACTION_STEPS: usize = 1 << 22;
+pub const INTEGER_WIDTH: u32 = 1024;
+/// Regions inside one another. Each may take a few of SPIR-V's 1,023 levels.
+pub const NESTING: usize = 250;
+/// SPIR-V's limit on the parameters of a function.
+pub const PARAMETERS: usize = 255;
+/// SPIR-V's limit on the members of a struct.
+pub const STRUCT_MEMBERS: usize = 16_383;
+/// What fits the 16-bit word count of one instruction.
+pub const CONSTANT_ELEMENTS: usize = 65_532;
+/// Instructions in one function; SPIR-V has 4,194,303 ids.
+pub const INSTRUCTIONS: usize = 4_000_000;

@@ -1,0 +1,234 @@
+//! Adding instructions to a function.
+
+use super::constant::ConstantKey;
+use super::function::{Block, Id, Instruction};
+use super::{BlockId, Detail, Function, Module, Op, Scalar, Symbol, Ty};
+use crate::target::Target;
+use crate::types::FastMath;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::cell::{Cell, Ref, RefCell};
+use std::ops::RangeInclusive;
+
+/// Methods take `&self`, so that expressions nest: `(x * y + 1).min(z)`.
+pub struct Builder<'m> {
+    pub module: &'m Module,
+    pub(super) function: RefCell<Function>,
+    pub(super) block: Cell<BlockId>,
+    pub(super) constants: RefCell<FxHashMap<ConstantKey, Id>>,
+    pub(super) known_ranges: RefCell<FxHashMap<Id, RangeInclusive<i64>>>,
+    /// Pure instructions that may be used again, with the blocks that they are in.
+    shared: RefCell<FxHashMap<SharedKey, (Id, BlockId)>>,
+    pub(super) sharing: Cell<bool>,
+    fast_math: Cell<FastMath>,
+    origin: Cell<u32>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct SharedKey(Op, Ty, Detail, Option<Id>, Option<Id>);
+
+/// A value in the function being built.
+#[derive(Clone, Copy)]
+pub struct Val<'b> {
+    pub b: &'b Builder<'b>,
+    pub(super) id: Id,
+}
+
+pub type Vals<'b> = SmallVec<[Val<'b>; 4]>;
+
+impl PartialEq for Val<'_> {
+    /// Identity. The instruction that compares is [`Val::equals`].
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl<'m> Builder<'m> {
+    pub fn new(module: &'m Module) -> Self {
+        let entry = Block { open: true, instructions: Vec::with_capacity(32), ..Block::default() };
+        let (instructions, operands) = (Vec::with_capacity(32), Vec::with_capacity(64));
+        Self {
+            module,
+            function: RefCell::new(Function { blocks: vec![entry], instructions, operands, ..Function::default() }),
+            block: Cell::new(Function::ENTRY),
+            constants: RefCell::default(),
+            known_ranges: RefCell::default(),
+            shared: RefCell::default(),
+            sharing: Cell::new(false),
+            fast_math: Cell::new(FastMath::NONE),
+            origin: Cell::new(0),
+        }
+    }
+
+    pub fn function(&self) -> Ref<'_, Function> {
+        self.function.borrow()
+    }
+
+    pub fn target(&self) -> &'m Target {
+        &self.module.target
+    }
+
+    /// Says which source op the next instructions come from, and returns the one before.
+    pub fn set_origin(&self, origin: u32) -> u32 {
+        self.origin.replace(origin)
+    }
+
+    /// How many instructions there are; also a point for [`Self::abandon_since`].
+    pub fn size(&self) -> usize {
+        self.function().instructions.len()
+    }
+
+    /// Gives up the effects of all that was built since `size`.
+    pub fn abandon_since(&self, size: usize) {
+        for instruction in &mut self.function.borrow_mut().instructions[size..] {
+            instruction.keep = false;
+        }
+    }
+
+    /// Runs `build` with repeated pure instructions made only once.
+    pub fn sharing<R>(&self, build: impl FnOnce() -> R) -> R {
+        with_flag(&self.sharing, true, build)
+    }
+
+    /// What the float operations being built may assume.
+    pub fn fast_math(&self) -> FastMath {
+        self.fast_math.get()
+    }
+
+    pub fn with_fast_math<R>(&self, flags: FastMath, build: impl FnOnce() -> R) -> R {
+        with_flag(&self.fast_math, flags, build)
+    }
+
+    /// An instruction without side effects: it is dropped unless it is used.
+    pub fn pure(&self, op: Op, ty: Ty, operands: &[Val<'_>], detail: Detail) -> Val<'_> {
+        if self.sharing.get() && operands.len() <= 2 && op != Op::Load {
+            return self.shared(op, ty, operands, detail);
+        }
+        self.append(self.detached(op, ty, operands, detail))
+    }
+
+    pub fn effect(&self, op: Op, ty: Ty, operands: &[Val<'_>], detail: Detail) -> Val<'_> {
+        let value = self.append(self.detached(op, ty, operands, detail));
+        value.keep();
+        value
+    }
+
+    /// Like [`Self::pure`], but reuses an equal instruction that dominates this point.
+    pub fn shared(&self, op: Op, ty: Ty, operands: &[Val<'_>], detail: Detail) -> Val<'_> {
+        assert!(operands.len() <= 2);
+        let key = SharedKey(op, ty, detail, operands.first().map(|v| v.id), operands.get(1).map(|v| v.id));
+        self.remembered(key, || self.append(self.detached(op, ty, operands, detail)))
+    }
+
+    /// The result of `make`, or of an earlier call with the same `op`, `ty` and `operand`.
+    pub(super) fn once<'b>(&'b self, op: Op, ty: Ty, operand: Val<'_>, make: impl FnOnce() -> Val<'b>) -> Val<'b> {
+        self.remembered(SharedKey(op, ty, Detail::None, Some(operand.id), None), make)
+    }
+
+    fn remembered<'b>(&'b self, key: SharedKey, make: impl FnOnce() -> Val<'b>) -> Val<'b> {
+        if let Some(&(id, block)) = self.shared.borrow().get(&key)
+            && self.function().block(block).open
+        {
+            return self.val(id);
+        }
+        let value = make();
+        self.shared.borrow_mut().insert(key, (value.id, self.block.get()));
+        value
+    }
+
+    /// One value that stands for several: the limbs of an integer, or the parts of a complex number.
+    pub fn bundle(&self, parts: &[Val<'_>]) -> Val<'_> {
+        self.detached(Op::Bundle, Ty::Void, parts, Detail::None)
+    }
+
+    pub fn address_of(&self, global: Symbol) -> Val<'_> {
+        self.shared(Op::AddressOf, self.module.global_type(global), &[], Detail::Symbol(global))
+    }
+
+    pub fn add_argument(&self, block: BlockId, ty: Ty) -> Val<'_> {
+        let argument = self.detached(Op::Argument, ty, &[], Detail::None);
+        self.function.borrow_mut().block_mut(block).arguments.push(argument.id);
+        argument
+    }
+
+    /// Turns a pointer parameter into the address of a global variable of the same type.
+    pub fn replace_parameter(&self, parameter: Val<'_>, global: Symbol) {
+        let mut function = self.function.borrow_mut();
+        function.block_mut(Function::ENTRY).arguments.retain(|id| *id != parameter.id);
+        function.prologue.push(parameter.id);
+        let instruction = &mut function.instructions[parameter.id.0 as usize];
+        (instruction.op, instruction.detail) = (Op::AddressOf, Detail::Symbol(global));
+    }
+
+    /// Makes an instruction that is not in any block yet.
+    pub(super) fn detached(&self, op: Op, ty: Ty, operands: &[Val<'_>], detail: Detail) -> Val<'_> {
+        let mut function = self.function.borrow_mut();
+        let (first_operand, operand_count) = (function.operands.len() as u32, operands.len() as u32);
+        function.operands.extend(operands.iter().map(|operand| operand.id));
+        let origin = self.origin.get();
+        function.instructions.push(Instruction { op, keep: false, ty, first_operand, operand_count, detail, origin });
+        self.val(Id(function.instructions.len() as u32 - 1))
+    }
+
+    pub(super) fn append<'b>(&self, value: Val<'b>) -> Val<'b> {
+        self.function.borrow_mut().block_mut(self.block.get()).instructions.push(value.id);
+        value
+    }
+
+    pub(super) fn val(&self, id: Id) -> Val<'_> {
+        Val { b: self, id }
+    }
+}
+
+fn with_flag<T, R>(flag: &Cell<T>, value: T, build: impl FnOnce() -> R) -> R {
+    let before = flag.replace(value);
+    let result = build();
+    flag.set(before);
+    result
+}
+
+impl<'b> Val<'b> {
+    pub fn op(self) -> Op {
+        self.b.function().get(self.id).op
+    }
+
+    pub fn ty(self) -> Ty {
+        self.b.function().get(self.id).ty
+    }
+
+    pub fn scalar(self) -> Scalar {
+        self.ty().scalar()
+    }
+
+    pub fn lanes(self) -> usize {
+        match self.ty() {
+            Ty::Void => self.operand(0).lanes(),
+            ty => ty.lanes(),
+        }
+    }
+
+    pub fn operand(self, position: usize) -> Self {
+        let function = self.b.function();
+        self.b.val(function.operands_of(function.get(self.id))[position])
+    }
+
+    /// The operands of the instruction; for a bundle, its parts.
+    pub fn operands(self) -> Vals<'b> {
+        let function = self.b.function();
+        function.operands_of(function.get(self.id)).iter().map(|&id| self.b.val(id)).collect()
+    }
+
+    pub fn is_bundle(self) -> bool {
+        self.op() == Op::Bundle
+    }
+
+    /// The parts of a bundle, or else the value itself.
+    pub fn parts(self) -> Vals<'b> {
+        if self.is_bundle() { self.operands() } else { smallvec::smallvec![self] }
+    }
+
+    /// Has the value emitted even if nothing uses it.
+    pub fn keep(self) {
+        self.b.function.borrow_mut().instructions[self.id.0 as usize].keep = true;
+    }
+}

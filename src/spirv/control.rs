@@ -1,0 +1,220 @@
+//! Variables, selections and loops.
+//!
+//! A value may be used after the construct that defines it, wherever its definition is sure to have
+//! run. The emitter carries it out through a variable.
+
+use super::function::{Block, Structure};
+use super::{BlockId, Builder, Detail, Function, Op, StorageClass, Ty, Val, Vals};
+use smallvec::{SmallVec, smallvec};
+
+/// A function's variable for one value, or one for each part of a bundle.
+#[derive(Clone, Copy)]
+pub struct Variable<'b>(Val<'b>);
+
+impl<'b> Variable<'b> {
+    /// A variable that can hold `model`.
+    pub fn like(model: Val<'b>) -> Self {
+        Self(model.per_part(|_, part| model.b.allocate(part.ty())))
+    }
+
+    pub fn new(b: &'b Builder, ty: Ty) -> Self {
+        Self(b.allocate(ty))
+    }
+
+    pub fn store(self, value: Val<'b>) {
+        for (pointer, part) in self.0.parts().into_iter().zip(value.parts()) {
+            pointer.store(part);
+        }
+    }
+
+    pub fn load(self) -> Val<'b> {
+        self.0.per_part(|_, pointer| pointer.load(pointer.b.module.pointee(pointer.ty())))
+    }
+}
+
+impl<'b> Val<'b> {
+    /// Like [`Val::map_parts`], but a value that is not a bundle does not become one.
+    pub fn per_part(self, mut transform: impl FnMut(usize, Self) -> Self) -> Self {
+        if self.is_bundle() { self.map_parts(transform) } else { transform(0, self) }
+    }
+
+    pub fn load(self, pointee: Ty) -> Self {
+        self.b.pure(Op::Load, pointee, &[self], Detail::None)
+    }
+
+    pub fn store(self, value: Self) {
+        self.b.effect(Op::Store, Ty::Void, &[self, value], Detail::None);
+    }
+}
+
+impl Builder<'_> {
+    /// A pointer to new private memory. It is declared in the entry block, so all code sees it.
+    pub fn allocate(&self, ty: Ty) -> Val<'_> {
+        let variable = self.detached(Op::Variable, self.module.pointer(ty, StorageClass::Function), &[], Detail::None);
+        self.within(Function::ENTRY, || self.append(variable))
+    }
+
+    pub fn new_block(&self) -> BlockId {
+        let mut function = self.function.borrow_mut();
+        function.blocks.push(Block::default());
+        BlockId(function.blocks.len() as u32 - 1)
+    }
+
+    /// A new block of the function itself.
+    pub fn new_top_level_block(&self) -> BlockId {
+        let block = self.new_block();
+        self.function.borrow_mut().later_blocks.push(block);
+        block
+    }
+
+    /// Runs `build` at the end of `block`.
+    pub fn within<R>(&self, block: BlockId, build: impl FnOnce() -> R) -> R {
+        let set_open = |open| std::mem::replace(&mut self.function.borrow_mut().block_mut(block).open, open);
+        let (outer, was_open) = (self.block.replace(block), set_open(true));
+        let result = build();
+        self.block.set(outer);
+        set_open(was_open);
+        result
+    }
+
+    fn structured(&self, op: Op, operands: &[Val<'_>], structure: Structure) -> Val<'_> {
+        let number = {
+            let structures = &mut self.function.borrow_mut().structures;
+            structures.push(structure);
+            structures.len() as u32 - 1
+        };
+        self.effect(op, Ty::Void, operands, Detail::Structure(number))
+    }
+
+    /// Ends `from` with a jump to one block, or a choice of two by the first operand.
+    fn branch(&self, from: BlockId, operands: &[Val<'_>], to: &[BlockId]) {
+        let op = if to.len() == 1 { Op::Branch } else { Op::BranchConditional };
+        self.within(from, || {
+            self.structured(op, operands, Structure { successors: to.into(), ..Structure::default() })
+        });
+    }
+
+    /// Adds a selection or a loop whose last block is the merge block.
+    fn construct_of(&self, op: Op, blocks: SmallVec<[BlockId; 4]>) {
+        self.within(blocks[blocks.len() - 1], || self.effect(Op::Merge, Ty::Void, &[], Detail::None));
+        self.structured(op, &[], Structure { regions: smallvec![blocks], ..Structure::default() });
+    }
+
+    /// Adds a choice between blocks that are filled already.
+    pub fn selection(&self, condition: Val<'_>, then: BlockId, otherwise: Option<BlockId>) {
+        let (header, merge) = (self.new_block(), self.new_block());
+        self.branch(header, &[condition], &[then, otherwise.unwrap_or(merge)]);
+        let mut blocks = smallvec![header];
+        for arm in [then].into_iter().chain(otherwise) {
+            self.branch(arm, &[], &[merge]);
+            blocks.push(arm);
+        }
+        blocks.push(merge);
+        self.construct_of(Op::Selection, blocks);
+    }
+
+    /// Runs what `then` builds only if `condition` holds.
+    pub fn when(&self, condition: Val<'_>, then: impl FnOnce()) {
+        match condition.as_boolean() {
+            Some(true) => then(),
+            Some(false) => {}
+            None => {
+                let block = self.new_block();
+                self.within(block, then);
+                self.selection(condition, block, None);
+            }
+        }
+    }
+
+    /// The value of one of two computations, of which only the chosen one runs.
+    pub fn choose<'b>(
+        &'b self,
+        condition: Val<'b>,
+        then: impl FnOnce() -> Val<'b>,
+        otherwise: impl FnOnce() -> Val<'b>,
+    ) -> Val<'b> {
+        if let Some(holds) = condition.as_boolean() {
+            return if holds { then() } else { otherwise() };
+        }
+        let (then_block, else_block) = (self.new_block(), self.new_block());
+        let (then_value, else_value) = (self.within(then_block, then), self.within(else_block, otherwise));
+        let result = Variable::like(then_value);
+        self.within(then_block, || result.store(then_value));
+        self.within(else_block, || result.store(else_value));
+        self.selection(condition, then_block, Some(else_block));
+        result.load()
+    }
+
+    /// A loop over values, which may be bundles. `header` maps them to a condition and the arguments
+    /// of `body`, which gives the next values. Returns the values that the last `header` saw.
+    pub fn loop_with_arguments<'b>(
+        &'b self,
+        initial: &[Val<'b>],
+        header: impl FnOnce(&[Val<'b>]) -> (Val<'b>, Vals<'b>),
+        body: impl FnOnce(&[Val<'b>], &[Val<'b>]) -> Vals<'b>,
+    ) -> Vals<'b> {
+        let blocks = [(); 4].map(|()| self.new_block());
+        let [entry, header_block, body_block, merge] = blocks;
+        let arguments = |block, values: &[Val<'b>]| -> Vals<'b> {
+            values.iter().map(|value| value.per_part(|_, part| self.add_argument(block, part.ty()))).collect()
+        };
+        let flat = |values: &[Val<'b>]| -> Vals<'b> { values.iter().flat_map(|value| value.parts()).collect() };
+        self.branch(entry, &flat(initial), &[header_block]);
+        let carried = arguments(header_block, initial);
+        self.within(header_block, || {
+            let (condition, mut passed) = header(&carried);
+            let received = arguments(body_block, &passed);
+            let next = self.within(body_block, || body(&carried, &received));
+            self.branch(body_block, &flat(&next), &[header_block]);
+            passed.insert(0, condition);
+            self.branch(header_block, &flat(&passed), &[body_block, merge]);
+        });
+        self.construct_of(Op::Loop, blocks.into());
+        carried
+    }
+
+    /// `while condition(values) { values = body(values) }`.
+    pub fn loop_while<'b>(
+        &'b self,
+        initial: &[Val<'b>],
+        condition: impl FnOnce(&[Val<'b>]) -> Val<'b>,
+        body: impl FnOnce(&[Val<'b>]) -> Vals<'b>,
+    ) -> Vals<'b> {
+        self.loop_with_arguments(initial, |values| (condition(values), Vals::new()), |values, _| body(values))
+    }
+
+    /// Applies `body` to the values `count` times, giving it the number of rounds so far.
+    pub fn repeat<'b>(
+        &'b self,
+        count: Val<'b>,
+        initial: &[Val<'b>],
+        body: impl FnOnce(Val<'b>, &[Val<'b>]) -> Vals<'b>,
+    ) -> Vals<'b> {
+        let start: Vals = [count.literal(0)].into_iter().chain(initial.iter().copied()).collect();
+        let step = |values: &[Val<'b>]| {
+            let mut next = body(values[0], &values[1..]);
+            next.insert(0, values[0] + 1);
+            next
+        };
+        self.loop_while(&start, |values| values[0].less(count), step)[1..].into()
+    }
+
+    /// Makes the source op again, with these operands, results and blocks.
+    pub fn kept(
+        &self,
+        operands: &[Val<'_>],
+        results: &[Ty],
+        regions: &[Vec<BlockId>],
+        successors: &[BlockId],
+    ) -> Vals<'_> {
+        let regions = regions.iter().map(|blocks| blocks[..].into()).collect();
+        let op = self.structured(
+            Op::Kept,
+            operands,
+            Structure { regions, successors: successors.into(), results: results.into() },
+        );
+        let result =
+            |(position, &ty)| self.append(self.detached(Op::KeptResult, ty, &[op], Detail::Position(position)));
+        (0..).zip(results).map(result).collect()
+    }
+}

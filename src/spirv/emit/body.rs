@@ -1,0 +1,165 @@
+//! Emitting the instructions of one function.
+
+use super::Emitter;
+use crate::mlir::{Block, InsertionPoint, Location, NewOp, Operation, Region, Type, Value};
+use crate::spirv::function::{Id, Instruction, Structure};
+use crate::spirv::{BlockId, Detail, Function, Op, StorageClass, Ty};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+impl<'c> Emitter<'_, 'c> {
+    /// Fills `region`. `origins` has the source op for each origin that the builder was given.
+    pub fn body(&mut self, function: &Function, origins: &[Operation<'c>], region: Region<'c>) {
+        let blocks: SmallVec<[_; 1]> =
+            [Function::ENTRY].into_iter().chain(function.later_blocks.iter().copied()).collect();
+        let mut body = Body {
+            emitter: self,
+            function,
+            origins,
+            live: function.liveness(),
+            values: vec![None; function.instructions.len()],
+            blocks: vec![None; function.blocks.len()],
+            finished: vec![false; function.blocks.len()],
+            carriers: FxHashMap::default(),
+            last_kept: None,
+        };
+        body.region(&blocks, region);
+    }
+}
+
+struct Body<'e, 'a, 'c> {
+    emitter: &'e mut Emitter<'a, 'c>,
+    function: &'e Function,
+    origins: &'e [Operation<'c>],
+    live: Vec<bool>,
+    /// Each emitted value, with the block that defines it.
+    values: Vec<Option<(Value<'c>, BlockId)>>,
+    blocks: Vec<Option<Block<'c>>>,
+    /// The blocks whose region is complete, so that their values are out of scope.
+    finished: Vec<bool>,
+    /// The variables that carry values out of their regions.
+    carriers: FxHashMap<Id, Value<'c>>,
+    last_kept: Option<Operation<'c>>,
+}
+
+impl<'c> Body<'_, '_, 'c> {
+    fn region(&mut self, blocks: &[BlockId], region: Region<'c>) {
+        let function = self.function;
+        for &id in blocks {
+            let block = self.emitter.editor.append_block(region);
+            self.blocks[id.0 as usize] = Some(block);
+            for &argument in &function.block(id).arguments {
+                let instruction = function.get(argument);
+                let ty = self.emitter.ty(instruction.ty);
+                let value = self.emitter.editor.add_argument(block, ty, self.location(instruction));
+                self.values[argument.0 as usize] = Some((value, id));
+            }
+        }
+        for &block in blocks {
+            let prologue = if block == Function::ENTRY { &function.prologue[..] } else { &[] };
+            for &id in prologue.iter().chain(&function.block(block).instructions) {
+                if self.live[id.0 as usize] {
+                    self.values[id.0 as usize] = self.instruction(function.get(id), block).map(|value| (value, block));
+                }
+            }
+        }
+        for block in blocks {
+            self.finished[block.0 as usize] = true;
+        }
+    }
+
+    fn block(&self, id: BlockId) -> Block<'c> {
+        self.blocks[id.0 as usize].expect("a block exists before it is used")
+    }
+
+    fn location(&self, instruction: &Instruction) -> Location<'c> {
+        self.origins[instruction.origin as usize].location()
+    }
+
+    fn instruction(&mut self, instruction: &Instruction, block: BlockId) -> Option<Value<'c>> {
+        if let (Op::KeptResult, Detail::Position(position)) = (instruction.op, instruction.detail) {
+            return self.last_kept.map(|op| op.result(position as usize));
+        }
+        let function = self.function;
+        let at = InsertionPoint::EndOf(self.block(block));
+        let mut operands = SmallVec::<[Value; 8]>::new();
+        for &id in function.operands_of(instruction) {
+            operands.push(self.value(id, at));
+        }
+        if let Detail::Structure(number) = instruction.detail {
+            self.structured(instruction, &function.structures[number as usize], &operands, at);
+            return None;
+        }
+        self.plain(instruction, &operands, at)
+    }
+
+    fn plain(
+        &mut self,
+        instruction: &Instruction,
+        operands: &[Value<'c>],
+        at: InsertionPoint<'c>,
+    ) -> Option<Value<'c>> {
+        let result = (instruction.ty != Ty::Void).then(|| self.emitter.ty(instruction.ty));
+        let op = NewOp {
+            name: self.emitter.name(instruction.op),
+            location: self.location(instruction),
+            operands,
+            results: result.as_slice(),
+            attributes: self.emitter.attributes(self.function, instruction),
+            successors: &[],
+            regions: 0,
+        };
+        let op = self.emitter.editor.create(&op, at);
+        result.map(|_| op.result(0))
+    }
+
+    fn structured(
+        &mut self,
+        instruction: &Instruction,
+        structure: &Structure,
+        operands: &[Value<'c>],
+        at: InsertionPoint<'c>,
+    ) {
+        let origin = self.origins[instruction.origin as usize];
+        let (name, attributes) = match instruction.op {
+            Op::Kept => (origin.op_name(), origin.attributes()),
+            op => (self.emitter.name(op), self.emitter.attributes(self.function, instruction)),
+        };
+        let results: &[Type] = &structure.results.iter().map(|&ty| self.emitter.ty(ty)).collect::<Vec<_>>();
+        let successors = &structure.successors.iter().map(|&id| self.block(id)).collect::<SmallVec<[_; 2]>>();
+        let (location, regions) = (origin.location(), structure.regions.len());
+        let op = self
+            .emitter
+            .editor
+            .create(&NewOp { name, location, operands, results, attributes, successors, regions }, at);
+        for (blocks, region) in structure.regions.iter().zip(op.regions()) {
+            self.region(blocks, region);
+        }
+        self.last_kept = Some(op);
+    }
+
+    fn value(&mut self, id: Id, at: InsertionPoint<'c>) -> Value<'c> {
+        let (value, block) = self.values[id.0 as usize].expect("a value is emitted before its uses");
+        if self.finished[block.0 as usize] { self.carry_out(id, value, block, at) } else { value }
+    }
+
+    /// Makes a value usable outside the region that defines it.
+    #[cold]
+    fn carry_out(&mut self, id: Id, value: Value<'c>, block: BlockId, at: InsertionPoint<'c>) -> Value<'c> {
+        let definition = *self.function.get(id);
+        let like = |op, ty| Instruction { op, ty, detail: Detail::None, ..definition };
+        if matches!(definition.op, Op::Constant | Op::Undef | Op::AddressOf) {
+            return self.plain(&definition, &[], at).expect("a value");
+        }
+        if !self.carriers.contains_key(&id) {
+            let pointer = self.emitter.module.pointer(definition.ty, StorageClass::Function);
+            let function_start = InsertionPoint::start_of(self.block(Function::ENTRY));
+            let variable = self.plain(&like(Op::Variable, pointer), &[], function_start).expect("a pointer");
+            let defined =
+                value.defining_op().map_or(InsertionPoint::start_of(self.block(block)), InsertionPoint::after);
+            self.plain(&like(Op::Store, Ty::Void), &[variable, value], defined);
+            self.carriers.insert(id, variable);
+        }
+        self.plain(&like(Op::Load, definition.ty), &[self.carriers[&id]], at).expect("a value")
+    }
+}

@@ -1,0 +1,58 @@
+//! The instructions that the lowering makes, with their names in the SPIR-V dialect.
+
+use crate::target::Flavor;
+
+/// `Name` is `spirv.Name`; `Name = "a"` is `spirv.a`; `Name = "a" | "b"` is for Shader and Kernel.
+macro_rules! opcodes {
+    ($($op:ident $(= $shader:literal $(| $kernel:literal)?)?),* $(,)?) => {
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+        #[allow(clippy::upper_case_acronyms)]
+        pub enum Op { $($op),* }
+
+        impl Op {
+            pub(super) const COUNT: usize = [$(Self::$op),*].len();
+
+            pub(super) fn name(self, flavor: Flavor) -> &'static str {
+                let spellings: &[&str] = match self {
+                    $(Self::$op => &[stringify!($op) $(, $shader $(, $kernel)?)?]),*
+                };
+                match (spellings, flavor) {
+                    ([_, shader, _], Flavor::Shader) => shader,
+                    _ => spellings[spellings.len() - 1],
+                }
+            }
+        }
+    };
+}
+
+opcodes! {
+    // These four never become ops of their own name: a block's argument, a list of values that
+    // stand for one, an op of the input that is made again, and one result of such an op.
+    Argument, Bundle, Kept, KeptResult,
+
+    Constant, Undef,
+    CompositeConstruct, CompositeExtract, CompositeInsert, VectorShuffle, VectorExtractDynamic, VectorInsertDynamic,
+
+    IAdd, ISub, IMul, SDiv, UDiv, SRem, UMod, SNegate, IAddCarry, UMulExtended, SMulExtended,
+    BitwiseAnd, BitwiseOr, BitwiseXor, Not, BitCount, ShiftLeftLogical, ShiftRightLogical, ShiftRightArithmetic,
+    IEqual, INotEqual, SLessThan, SLessThanEqual, SGreaterThan, SGreaterThanEqual,
+    ULessThan, ULessThanEqual, UGreaterThan, UGreaterThanEqual,
+    LogicalAnd, LogicalOr, LogicalNot, LogicalEqual, LogicalNotEqual, Select,
+    SAbs = "GL.SAbs" | "CL.s_abs", SMin = "GL.SMin" | "CL.s_min", SMax = "GL.SMax" | "CL.s_max",
+    UMin = "GL.UMin" | "CL.u_min", UMax = "GL.UMax" | "CL.u_max",
+
+    FAdd, FSub, FMul, FDiv, FNegate, IsNan, IsInf,
+    FOrdEqual, FOrdNotEqual, FOrdLessThan, FOrdLessThanEqual, FOrdGreaterThan, FOrdGreaterThanEqual,
+    FUnordEqual, FUnordNotEqual, FUnordLessThan, FUnordLessThanEqual, FUnordGreaterThan, FUnordGreaterThanEqual,
+    FAbs = "GL.FAbs" | "CL.fabs", FMin = "GL.FMin" | "CL.fmin", FMax = "GL.FMax" | "CL.fmax",
+    Fma = "GL.Fma" | "CL.fma",
+
+    Bitcast, SConvert, UConvert, FConvert, ConvertSToF, ConvertUToF, ConvertFToS, ConvertFToU,
+
+    Variable, AddressOf = "mlir.addressof", AccessChain, PtrAccessChain, Load, Store,
+    AtomicAnd, AtomicOr, AtomicXor, AtomicIAdd, AtomicSMin, AtomicSMax, AtomicUMin, AtomicUMax,
+    AtomicExchange, AtomicCompareExchange, AtomicFAdd = "EXT.AtomicFAdd",
+
+    Selection = "mlir.selection", Loop = "mlir.loop", Merge = "mlir.merge",
+    Branch, BranchConditional, Return, ReturnValue, FunctionCall,
+}

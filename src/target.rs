@@ -1,0 +1,78 @@
+//! What the device offers.
+
+use crate::error::{Result, refuse};
+use crate::mlir::{Attribute, Operation, TargetFacts};
+use crate::spirv::Scalar;
+
+pub const ATTRIBUTE: &str = "spirv.target_env";
+
+/// Vulkan 1.1 with no optional capability.
+pub const DEFAULT: &str =
+    "#spirv.target_env<#spirv.vce<v1.3, [Shader], [SPV_KHR_storage_buffer_storage_class]>, #spirv.resource_limits<>>";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Flavor {
+    Shader,
+    Kernel,
+}
+
+pub struct Target {
+    pub flavor: Flavor,
+    /// What `index` becomes.
+    pub index_width: u32,
+    pub facts: TargetFacts,
+    /// One bit for each [`Scalar`] that the device computes with.
+    scalars: u8,
+    has_vector16: bool,
+}
+
+impl Target {
+    /// The target environment of the nearest op around `op` that has one, else the default.
+    pub fn environment_of(op: Operation<'_>) -> Attribute<'_> {
+        let candidates = std::iter::successors(Some(op), |op| op.parent()).flat_map(|op| {
+            let listed = op.attribute("targets").map(Attribute::elements);
+            listed.into_iter().flatten().chain(op.attribute(ATTRIBUTE))
+        });
+        let found = candidates.into_iter().find(|attribute| attribute.as_target_env().is_some());
+        found.or_else(|| Attribute::parse(op.context(), DEFAULT)).expect("the default target parses")
+    }
+
+    pub fn new(environment: Attribute<'_>, index_width: u32) -> Self {
+        let facts = environment.as_target_env().expect("a target environment");
+        let has = |feature: &str| facts.features.iter().any(|known| known == feature);
+        let available = Scalar::ALL.into_iter().filter(|scalar| scalar.capability().is_none_or(has));
+        Self {
+            flavor: if has("Kernel") { Flavor::Kernel } else { Flavor::Shader },
+            index_width,
+            scalars: available.map(|scalar| 1 << scalar as u8).sum(),
+            has_vector16: has("Vector16"),
+            facts,
+        }
+    }
+
+    /// Whether the target has this capability or extension.
+    pub fn has(&self, feature: &str) -> bool {
+        self.facts.features.iter().any(|known| known == feature)
+    }
+
+    pub fn require(&self, feature: &str, user: impl std::fmt::Display) -> Result<()> {
+        if !self.has(feature) {
+            let kind = if feature.starts_with("SPV_") { "extension" } else { "capability" };
+            refuse!("{user} needs the {feature} {kind}, which the target lacks");
+        }
+        Ok(())
+    }
+
+    pub fn has_scalar(&self, scalar: Scalar) -> bool {
+        self.scalars & (1 << scalar as u8) != 0
+    }
+
+    pub fn is_shader(&self) -> bool {
+        self.flavor == Flavor::Shader
+    }
+
+    /// The lengths of vectors, longest first; 1 stands for a scalar.
+    pub fn vector_lengths(&self) -> &'static [usize] {
+        if self.has_vector16 { &[16, 8, 4, 3, 2, 1] } else { &[4, 3, 2, 1] }
+    }
+}
