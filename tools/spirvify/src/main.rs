@@ -10,6 +10,7 @@ mod target;
 mod validate;
 
 use anyhow::Result;
+use check::Verdict;
 use clap::{Args, Parser, Subcommand};
 use select::DeviceCode;
 use spirvify::mlir::{Diagnostics, OwnedContext};
@@ -63,11 +64,10 @@ fn main() -> ExitCode {
     let outcome = match (cli.command, cli.compile) {
         (Some(Command::Check(args)), _) => check::supervise(&args),
         (Some(Command::CheckOne(args)), _) => Ok(check::work(&args)),
-        (None, args) => compile_file(&args.expect("clap requires a subcommand or an input")).map(|()| true),
+        (None, args) => compile_file(&args.expect("clap requires a subcommand or an input")).map(|()| Verdict::Passed),
     };
     match outcome {
-        Ok(true) => return ExitCode::SUCCESS,
-        Ok(false) => {}
+        Ok(verdict) => return ExitCode::from(verdict as u8),
         Err(error) if error.is::<Diagnostics>() => eprintln!("{error:#}"),
         Err(error) => eprintln!("spirvify: error: {error:#}"),
     }

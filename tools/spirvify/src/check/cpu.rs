@@ -28,9 +28,13 @@ const SIMPLIFY: &[&str] = &[
     "convert-scf-to-cf",
 ];
 
-/// Only for code with floats that LLVM lacks, because it turns all float arithmetic into calls.
-const SOFT_FLOAT: &[&str] =
-    &["math-extend-to-supported-types{extra-types=f16,bf16 target-type=f32}", "convert-arith-to-apfloat"];
+/// Only for code with floats that LLVM lacks.
+const SOFT_FLOAT: &[&str] = &[
+    "math-extend-to-supported-types{extra-types=f16,bf16 target-type=f32}",
+    // Takes the other floats away from the next pass, which would make calls of them too.
+    "convert-arith-to-llvm",
+    "convert-arith-to-apfloat",
+];
 
 const TO_LLVM: &[&str] = &[
     "convert-math-to-llvm{approximate-log1p=false}",

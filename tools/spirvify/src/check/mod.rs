@@ -37,3 +37,16 @@ pub struct CheckArgs {
 
 /// Starts each line on which a worker says what it is about to do.
 const STAGE_MARK: &str = "\u{1}";
+
+/// How a file fared. The number is the exit status of its worker.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Verdict {
+    Passed = 0,
+    Failed = 1,
+    /// It applies to none of the targets that were asked for.
+    Skipped = 77,
+}
+
+impl Verdict {
+    const ALL: [Self; 3] = [Self::Passed, Self::Failed, Self::Skipped];
+}

@@ -1,6 +1,6 @@
 //! Gives each file a process of its own, so that a crash or a hang fails that file alone.
 
-use super::{CheckArgs, STAGE_MARK};
+use super::{CheckArgs, STAGE_MARK, Verdict};
 use crate::companions;
 use anyhow::{Context, Result};
 use std::io::{self, Write};
@@ -14,11 +14,11 @@ use wait_timeout::ChildExt;
 
 struct Report {
     text: String,
-    passed: bool,
+    verdict: Verdict,
 }
 
-/// Prints the files' reports in order, and returns whether all passed.
-pub fn supervise(args: &CheckArgs) -> Result<bool> {
+/// Prints the files' reports in order, then the totals.
+pub fn supervise(args: &CheckArgs) -> Result<Verdict> {
     let reports: Vec<OnceLock<Report>> = args.files.iter().map(|_| OnceLock::new()).collect();
     let next = AtomicUsize::new(0);
     let take_files = || {
@@ -33,27 +33,27 @@ pub fn supervise(args: &CheckArgs) -> Result<bool> {
         }
         reports.iter().try_for_each(|report| io::stdout().write_all(report.wait().text.as_bytes()))
     })?;
-    let failed = reports.iter().filter(|report| !report.wait().passed).count();
-    writeln!(io::stdout(), "{} passed, {failed} failed", reports.len() - failed)?;
-    Ok(failed == 0)
+    let count = |verdict| reports.iter().filter(|report| report.wait().verdict == verdict).count();
+    let [passed, failed, skipped] = Verdict::ALL.map(count);
+    writeln!(io::stdout(), "{passed} passed, {failed} failed, {skipped} skipped")?;
+    Ok(if failed == 0 { Verdict::Passed } else { Verdict::Failed })
 }
 
 fn check_file(file: &Path, args: &CheckArgs) -> Report {
     let failure = |reason: String| format!("FAIL {}: {reason}\n", file.display());
     let (status, output) = match run_worker(file, args) {
         Ok(finished) => finished,
-        Err(error) => return Report { text: failure(format!("{error:#}")), passed: false },
+        Err(error) => return Report { text: failure(format!("{error:#}")), verdict: Verdict::Failed },
     };
     let stage = output.lines().rev().find_map(|line| line.strip_prefix(STAGE_MARK)).unwrap_or("starting");
     let mut text: String = output.split_inclusive('\n').filter(|line| !line.starts_with(STAGE_MARK)).collect();
-    match status {
-        None => text += &failure(format!("timed out after {} s while {stage}", args.timeout)),
-        Some(status) if !matches!(status.code(), Some(0 | 1)) => {
-            text += &failure(format!("crashed while {stage} ({status})"))
-        }
-        Some(_) => {}
+    let verdict = Verdict::ALL.into_iter().find(|&verdict| status.and_then(|s| s.code()) == Some(verdict as i32));
+    match (status, verdict) {
+        (None, _) => text += &failure(format!("timed out after {} s while {stage}", args.timeout)),
+        (Some(status), None) => text += &failure(format!("crashed while {stage} ({status})")),
+        _ => {}
     }
-    Report { text, passed: status.is_some_and(|status| status.success()) }
+    Report { text, verdict: verdict.unwrap_or(Verdict::Failed) }
 }
 
 /// Returns no status after a timeout, and all that the worker printed.

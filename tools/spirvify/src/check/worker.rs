@@ -3,7 +3,7 @@
 use super::buffer::{Buffer, Memory};
 use super::compare::{self, Expected};
 use super::header::Header;
-use super::{CheckArgs, STAGE_MARK, cpu};
+use super::{CheckArgs, STAGE_MARK, Verdict, cpu};
 use crate::select::{DeviceCode, Form, container_of, find_symbol, signature_of};
 use crate::target::{NamedTarget, Target};
 use crate::{compile, files, validate};
@@ -16,41 +16,41 @@ use std::path::Path;
 
 const REFERENCE: &str = "reference";
 
-/// Prints a line for each target, and returns whether all passed.
-pub fn work(args: &CheckArgs) -> bool {
-    let check = |file: &Path| check_file(file, args).unwrap_or_else(|error| report(&files::name_of(file), Err(error)));
-    args.files.iter().all(|file| check(file))
+/// Prints a line for each target of the one file that the supervisor names.
+pub fn work(args: &CheckArgs) -> Verdict {
+    let file = &args.files[0];
+    check_file(file, args).unwrap_or_else(|error| report(&files::name_of(file), Err(error)))
 }
 
 fn announce(stage: &str) {
     println!("{STAGE_MARK}{stage}");
 }
 
-fn report(subject: &str, outcome: Result<()>) -> bool {
+fn report(subject: &str, outcome: Result<()>) -> Verdict {
     match &outcome {
         Ok(()) => println!("PASS {subject}"),
         Err(error) => println!("FAIL {subject}\n  {}", format!("{error:#}").replace('\n', "\n  ")),
     }
-    outcome.is_ok()
+    outcome.map_or(Verdict::Failed, |()| Verdict::Passed)
 }
 
-fn check_file(file: &Path, args: &CheckArgs) -> Result<bool> {
+fn check_file(file: &Path, args: &CheckArgs) -> Result<Verdict> {
     announce("reading the file");
     let (name, bytes) = (files::name_of(file), files::read(file)?);
     let context = OwnedContext::default();
     let source = context.parse(&name, &bytes)?;
     let code = DeviceCode::select(source.clone(), args.entry.as_deref())?;
     let case = Case::new(&source, &code, Header::parse(&String::from_utf8_lossy(&bytes))?, args)?;
-    let mut passed = true;
+    let mut verdicts = Vec::new();
     for target in case.targets()? {
         let label = target.map_or("its own target", |target| target.name);
         if target.is_some_and(|target| case.header.excludes(target)) {
             println!("SKIP {name} [{label}]");
         } else {
-            passed &= report(&format!("{name} [{label}]"), case.check(target, label));
+            verdicts.push(report(&format!("{name} [{label}]"), case.check(target, label)));
         }
     }
-    Ok(passed)
+    Ok([Verdict::Failed, Verdict::Passed].into_iter().find(|v| verdicts.contains(v)).unwrap_or(Verdict::Skipped))
 }
 
 struct Case<'a> {
