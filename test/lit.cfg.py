@@ -1,0 +1,43 @@
+# The lit suite. See docs/testing.md.
+import os
+from pathlib import Path
+
+import lit.formats
+
+checkout = Path(__file__).resolve().parent.parent
+build = checkout / "build"
+llvm = Path(os.environ.get("MLIR_SYS_220_PREFIX", "/usr/lib/llvm-22"))
+bundled = build / "libexec/spirvify"
+
+config.name = "spirvify"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(checkout / "test")
+config.test_exec_root = str(build / "test")
+
+path = [build / "bin", bundled / "bin", llvm / "bin", os.environ["PATH"]]
+config.environment["PATH"] = os.pathsep.join(map(str, path))
+config.environment["FILECHECK_OPTS"] = "-enable-var-scope --allow-unused-prefixes=false"
+for name, value in os.environ.items():
+    if name.startswith(("VK_", "SPIRVIFY_DEVICE", "SPIRVIFY_SPIRV_VAL")):
+        config.environment[name] = value
+
+# The tests assume lavapipe's subgroups of 8.
+config.environment.setdefault("SPIRVIFY_DEVICE", "llvmpipe")
+if bundled.exists():
+    config.environment.setdefault("VK_DRIVER_FILES", str(bundled / "share/vulkan/icd.d"))
+
+# First, so that lit's own %p and %s do not take the start of a name.
+config.substitutions = [
+    (r"(?<![\w/%.-])mlir-opt(?![\w.-])", "spirvify-opt"),
+    ("%stock-opt", f"'{llvm}/bin/mlir-opt'"),
+    ("%plugin", f"'{build}/lib/libspirvify.so'"),
+    ("%build", f"'{build}'"),
+    ("%checkout", f"'{checkout}'"),
+]
+
+other_hosts = [host for host in Path("/usr/lib").glob("llvm-*/bin/mlir-opt") if not host.is_relative_to(llvm)]
+if other_hosts:
+    config.available_features.add("other-mlir-version")
+    config.substitutions.append(("%other-opt", str(other_hosts[0])))
