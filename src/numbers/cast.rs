@@ -82,7 +82,22 @@ impl<'b> Num<'b> {
             self.val
         };
         let val = if val.scalar() == holder { val } else { val.convert(Op::FConvert, holder) };
-        Self { val, element: to }.rounded(val)
+        let result = Self { val, element: to };
+        if small_float::includes(format, self.format()) { result } else { result.rounded(val) }
+    }
+
+    /// `arith.scaling_extf`. Only the scale's power of two counts.
+    pub fn scaled_up(self, scale: Self, to: Element) -> Self {
+        self.convert_float(to).float(Op::FMul, scale.as_scale_in(to))
+    }
+
+    /// `arith.scaling_truncf`.
+    pub fn scaled_down(self, scale: Self, to: Element) -> Self {
+        self.float(Op::FDiv, scale.as_scale_in(self.element)).convert_float(to)
+    }
+
+    fn as_scale_in(self, element: Element) -> Self {
+        self.convert_float(Element::Float(FloatFormat::F8E8M0FNU)).convert_float(element)
     }
 
     /// The bits of a number, as an integer of its width.
@@ -157,16 +172,20 @@ fn words_of(val: Val<'_>, signed: bool, count: usize) -> Vals<'_> {
     words
 }
 
-/// The low and high words of each f64 lane, with no need for 64-bit integers.
+/// The low and high words of each f64 lane.
 pub(super) fn split_words(val: Val<'_>) -> [Val<'_>; 2] {
+    if val.b.target().has_scalar(Scalar::I64) {
+        let words = words_of(val.bitcast(Scalar::I64), false, 2);
+        return [words[0], words[1]];
+    }
     let pairs: Vals = (0..val.lanes()).map(|lane| val.lane(lane).reinterpret(Ty::number(Scalar::I32, 2))).collect();
     [0, 1].map(|word| val.b.assemble(&pairs.iter().map(|&pair| (pair, word)).collect::<Vec<_>>()))
 }
 
 /// The i64 or f64 lanes that have these low and high words.
 pub(super) fn join_words<'b>(low: Val<'b>, high: Val<'b>, to: Scalar) -> Val<'b> {
-    if to == Scalar::I64 {
-        return low.resize(to, false) | (high.resize(to, false) << 32);
+    if low.b.target().has_scalar(Scalar::I64) {
+        return (low.resize(Scalar::I64, false) | (high.resize(Scalar::I64, false) << 32)).bitcast(to);
     }
     let lane = |lane| (low.b.assemble(&[(low, lane), (high, lane)]).reinterpret(Ty::number(to, 1)), 0);
     low.b.assemble(&(0..low.lanes()).map(lane).collect::<Vec<_>>())

@@ -1,7 +1,7 @@
 //! Basic float arithmetic. A format that the device lacks is computed in f32 and rounded after each step.
 
 use super::{Num, small_float};
-use crate::spirv::{Op, Scalar, Val};
+use crate::spirv::{Op, Val};
 use crate::types::{Element, FastMath, FloatFormat};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -95,15 +95,6 @@ impl Extreme {
     /// Equal floats differ in at most the sign of zero.
     fn of_equals<'b>(self, a: Val<'b>, b: Val<'b>) -> Val<'b> {
         if self == Self::Min { a.sign_bit().select(a, b) } else { a.sign_bit().select(b, a) }
-    }
-}
-
-impl Val<'_> {
-    /// Whether a float's sign bit is set, as it is for -0.
-    pub(super) fn sign_bit(self) -> Self {
-        // Narrowing keeps the sign, and needs no integer of the float's own width.
-        let single = if self.scalar() == Scalar::F32 { self } else { self.convert(Op::FConvert, Scalar::F32) };
-        single.bitcast(Scalar::I32).less(0)
     }
 }
 

@@ -3,10 +3,12 @@
 //! A [`Num`] is a scalar or a vector of a legal length. Every operation works lane by lane, and gives
 //! what MLIR's CPU lowering gives. One on a type that the device has costs what the device needs.
 
+mod bit_count;
 mod cast;
 mod combine;
 mod complex;
 mod float;
+mod float_bits;
 mod integer;
 mod limbs;
 mod math;

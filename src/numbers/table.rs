@@ -78,6 +78,8 @@ const ARITH: &[Row] = &[
     (&["arith.fptosi"], Cast(|x, to| x[0].float_to_int(to, Sign))),
     (&["arith.fptoui"], Cast(|x, to| x[0].float_to_int(to, Zero))),
     (&["arith.extf", "arith.truncf"], Cast(|x, to| x[0].convert_float(to))),
+    (&["arith.scaling_extf"], Cast(|x, to| x[0].scaled_up(x[1], to))),
+    (&["arith.scaling_truncf"], Cast(|x, to| x[0].scaled_down(x[1], to))),
     (&["arith.bitcast", "complex.bitcast", "tensor.bitcast"], Cast(|x, to| x[0].bitcast(to))),
 ];
 

@@ -41,11 +41,19 @@ opcodes! {
     SAbs = "GL.SAbs" | "CL.s_abs", SMin = "GL.SMin" | "CL.s_min", SMax = "GL.SMax" | "CL.s_max",
     UMin = "GL.UMin" | "CL.u_min", UMax = "GL.UMax" | "CL.u_max",
 
-    FAdd, FSub, FMul, FDiv, FNegate, IsNan, IsInf,
+    FAdd, FSub, FMul, FDiv, FRem, FNegate, IsNan, IsInf,
     FOrdEqual, FOrdNotEqual, FOrdLessThan, FOrdLessThanEqual, FOrdGreaterThan, FOrdGreaterThanEqual,
     FUnordEqual, FUnordNotEqual, FUnordLessThan, FUnordLessThanEqual, FUnordGreaterThan, FUnordGreaterThanEqual,
     FAbs = "GL.FAbs" | "CL.fabs", FMin = "GL.FMin" | "CL.fmin", FMax = "GL.FMax" | "CL.fmax",
-    Fma = "GL.Fma" | "CL.fma",
+    Fma = "GL.Fma" | "CL.fma", Sqrt = "GL.Sqrt" | "CL.sqrt", InverseSqrt = "GL.InverseSqrt" | "CL.rsqrt",
+    Floor = "GL.Floor" | "CL.floor", Ceil = "GL.Ceil" | "CL.ceil", RoundEven = "GL.RoundEven" | "CL.rint",
+    Exp = "GL.Exp" | "CL.exp", Log = "GL.Log" | "CL.log", Pow = "GL.Pow" | "CL.pow",
+    Sin = "GL.Sin" | "CL.sin", Cos = "GL.Cos" | "CL.cos", Tan = "GL.Tan" | "CL.tan",
+    Asin = "GL.Asin" | "CL.asin", Acos = "GL.Acos" | "CL.acos", Atan = "GL.Atan" | "CL.atan",
+    Sinh = "GL.Sinh" | "CL.sinh", Cosh = "GL.Cosh" | "CL.cosh", Tanh = "GL.Tanh" | "CL.tanh",
+    Asinh = "GL.Asinh" | "CL.asinh", Acosh = "GL.Acosh" | "CL.acosh", Atanh = "GL.Atanh" | "CL.atanh",
+    // The dialect has each of these for one flavour only.
+    Exp2 = "GL.Exp2", Log2 = "GL.Log2", FindUMsb = "GL.FindUMsb", Atan2 = "CL.atan2", Erf = "CL.erf",
 
     Bitcast, SConvert, UConvert, FConvert, ConvertSToF, ConvertUToF, ConvertFToS, ConvertFToU,
 

@@ -1,1 +1,0 @@
-pub(super) const ROWS: &[super::table::Row] = &[];
