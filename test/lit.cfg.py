@@ -28,9 +28,11 @@ config.environment.setdefault("SPIRVIFY_DEVICE", "llvmpipe")
 if bundled.exists():
     config.environment.setdefault("VK_DRIVER_FILES", str(bundled / "share/vulkan/icd.d"))
 
-# First, so that lit's own %p and %s do not take the start of a name.
+# lit applies these before its own.
 config.substitutions = [
     (r"(?<![\w/%.-])mlir-opt(?![\w.-])", "spirvify-opt"),
+    # lit does not quote the paths that it puts in, and the checkout's may have a space.
+    *((rf"""(?<!["'%])%{path}\b""", f"'%{path}'") for path in "sSt"),
     ("%stock-opt", f"'{llvm}/bin/mlir-opt'"),
     ("%plugin", f"'{build}/lib/libspirvify.so'"),
     ("%build", f"'{build}'"),
