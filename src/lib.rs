@@ -4,6 +4,7 @@
 pub mod error;
 pub mod finish;
 pub mod limits;
+pub mod memory;
 pub mod mlir;
 pub mod numbers;
 pub mod passes;
@@ -11,3 +12,4 @@ pub mod plugin;
 pub mod spirv;
 pub mod target;
 pub mod types;
+pub mod vectors;

@@ -109,7 +109,9 @@ impl<'c> Attribute<'c> {
     /// The inverse of [`Self::read_words`], for integers, floats and vectors of them.
     pub fn from_words(ty: Type<'c>, words: &[u64]) -> Self {
         let (lanes, element) = match ty.kind() {
-            TypeKind::Vector { shape, element, .. } => (shape.iter().flatten().product::<i64>() as usize, element),
+            TypeKind::Vector { shape, element, .. } | TypeKind::Tensor { shape, element } => {
+                (shape.iter().flatten().product::<i64>() as usize, element)
+            }
             _ => (1, ty),
         };
         let step = match element.kind() {
@@ -243,14 +245,20 @@ impl<'c> Editor<'c> {
     /// Moves an op that is in a block, and not around `to`.
     pub fn move_op(&self, op: Operation<'c>, to: InsertionPoint<'c>) {
         assert!(op.block().is_some());
-        let block = to.block().raw();
-        // SAFETY: the op is detached from its block and at once owned by another.
+        // SAFETY: the op is in a block, and is inserted again at once.
         unsafe {
             mlirOperationRemoveFromParent(op.raw());
-            match to {
-                InsertionPoint::EndOf(_) => mlirBlockAppendOwnedOperation(block, op.raw()),
-                InsertionPoint::Before(next) => mlirBlockInsertOwnedOperationBefore(block, next.raw(), op.raw()),
-            }
+            insert(op.raw(), to);
+        }
+    }
+
+    /// A deep copy, whose operands are those of the original.
+    pub fn copy_op(&self, op: Operation<'c>, to: InsertionPoint<'c>) -> Operation<'c> {
+        // SAFETY: a clone is in no block.
+        unsafe {
+            let copy = mlirOperationClone(op.raw());
+            insert(copy, to);
+            Operation::from_raw(copy)
         }
     }
 
@@ -261,5 +269,17 @@ impl<'c> Editor<'c> {
         // SAFETY: the op is in a block; `retired` owns it from here on.
         unsafe { mlirOperationRemoveFromParent(op.raw()) }
         self.retired.borrow_mut().push(op);
+    }
+}
+
+/// # Safety
+/// `op` is in no block.
+unsafe fn insert(op: MlirOperation, at: InsertionPoint<'_>) {
+    // SAFETY: the block takes the op.
+    unsafe {
+        match at {
+            InsertionPoint::EndOf(block) => mlirBlockAppendOwnedOperation(block.raw(), op),
+            InsertionPoint::Before(next) => mlirBlockInsertOwnedOperationBefore(at.block().raw(), next.raw(), op),
+        }
     }
 }

@@ -51,6 +51,18 @@ impl<'c> Type<'c> {
         unsafe { Self::from_raw(mlirVectorTypeGet(shape.len() as isize, shape.as_ptr(), element.raw())) }
     }
 
+    pub fn tensor(shape: &[i64], element: Self) -> Self {
+        // SAFETY: the shape is copied; the context owns the result.
+        unsafe {
+            Self::from_raw(mlirRankedTensorTypeGet(
+                shape.len() as isize,
+                shape.as_ptr(),
+                element.raw(),
+                mlirAttributeGetNull(),
+            ))
+        }
+    }
+
     pub fn function(context: Context<'c>, inputs: &[Self], results: &[Self]) -> Self {
         let (input_count, result_count) = (inputs.len() as isize, results.len() as isize);
         // SAFETY: a handle has the layout of the C struct; the lists are copied.

@@ -218,6 +218,11 @@ impl<'b> Val<'b> {
         function.operands_of(function.get(self.id)).iter().map(|&id| self.b.val(id)).collect()
     }
 
+    /// Whether the driver must compute this float exactly as written.
+    pub fn is_exact(self) -> bool {
+        self.b.function().get(self.id).detail == Detail::Exact
+    }
+
     pub fn is_bundle(self) -> bool {
         self.op() == Op::Bundle
     }

@@ -42,8 +42,9 @@ impl<'b> Val<'b> {
         self.b.pure(Op::Load, pointee, &[self], Detail::None)
     }
 
-    pub fn store(self, value: Self) {
-        self.b.effect(Op::Store, Ty::Void, &[self, value], Detail::None);
+    /// Returns the instruction.
+    pub fn store(self, value: Self) -> Self {
+        self.b.effect(Op::Store, Ty::Void, &[self, value], Detail::None)
     }
 }
 

@@ -61,6 +61,12 @@ opcodes! {
     AtomicAnd, AtomicOr, AtomicXor, AtomicIAdd, AtomicSMin, AtomicSMax, AtomicUMin, AtomicUMax,
     AtomicExchange, AtomicCompareExchange, AtomicFAdd = "EXT.AtomicFAdd",
 
+    Dot, SDot, UDot, SUDot, ConvertUToPtr,
+
+    ControlBarrier, GroupNonUniformIAdd, GroupNonUniformFAdd, GroupNonUniformIMul, GroupNonUniformFMul,
+    GroupNonUniformSMin, GroupNonUniformSMax, GroupNonUniformUMin, GroupNonUniformUMax,
+    GroupNonUniformFMin, GroupNonUniformFMax,
+
     Selection = "mlir.selection", Loop = "mlir.loop", Merge = "mlir.merge",
     Branch, BranchConditional, Return, ReturnValue, FunctionCall,
 }

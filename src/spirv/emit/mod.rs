@@ -138,6 +138,6 @@ impl<'a, 'c> Emitter<'a, 'c> {
         let Some(Composite::Array { element, .. }) = self.module.composite(ty) else {
             return Attribute::from_words(self.ty(ty), words);
         };
-        Attribute::from_words(Type::vector(&[words.len() as i64], self.ty(element)), words)
+        Attribute::from_words(Type::tensor(&[words.len() as i64], self.ty(element)), words)
     }
 }

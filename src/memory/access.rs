@@ -1,0 +1,216 @@
+//! Loads and stores through a view.
+
+use super::root::CellPointer;
+use super::storage::Cell;
+use super::{Root, Slots, View};
+use crate::numbers::{Extension, Num};
+use crate::spirv::{Op, Scalar, Val, Vals};
+use crate::types::Element;
+use smallvec::SmallVec;
+
+/// A row of a vector element, or a scalar element, and a slot in it.
+#[derive(Clone, Copy)]
+pub(super) struct Address<'b> {
+    row: Val<'b>,
+    slot: Val<'b>,
+}
+
+/// Where a slot of packed memory lies in its word.
+pub(super) struct Field<'b> {
+    pub word: CellPointer<'b>,
+    pub shift: Val<'b>,
+    pub bits: u32,
+}
+
+impl<'b> Field<'b> {
+    pub fn mask(&self) -> Val<'b> {
+        self.shift.literal(u32::MAX >> (32 - self.bits)) << self.shift
+    }
+
+    /// The bits of the slot's new contents, in their place.
+    pub fn placed(&self, contents: Num<'b>) -> Val<'b> {
+        contents.resize(Element::I32, Extension::Zero).val << self.shift
+    }
+
+    pub fn contents(&self, word: Val<'b>) -> Num<'b> {
+        Num::from(word >> self.shift).resize(Element::Int(self.bits), Extension::Any)
+    }
+}
+
+impl<'b> View<'b> {
+    /// `indices` has one entry for each dimension of the memref and then of its element.
+    pub(super) fn address(&self, indices: &[Val<'b>]) -> Address<'b> {
+        let (outer, inner) = indices.split_at(self.dimensions.len());
+        let (slot, rows) = inner.split_last().map_or((self.b().index(0), inner), |(&slot, rows)| (slot, rows));
+        self.b().sharing(|| {
+            let element = outer
+                .iter()
+                .zip(&self.dimensions)
+                .fold(self.offset, |sum, (&index, dimension)| add_last(sum, index * dimension.stride));
+            let row = rows.iter().zip(&self.ty.element.shape).fold(element, |row, (&index, &size)| row * size + index);
+            Address { row, slot }
+        })
+    }
+
+    /// The addresses of `count` slots along the last dimension.
+    fn run(&self, first: Address<'b>, count: usize) -> SmallVec<[Address<'b>; 4]> {
+        let step = self.dimensions.last().filter(|_| self.slots().row_stride == 1 && self.ty.element.shape.is_empty());
+        let nth = |n: usize| match (n, step) {
+            (0, _) => first,
+            (_, Some(last)) => Address { row: first.row + last.stride * n, ..first },
+            (_, None) => Address { slot: first.slot + n, ..first },
+        };
+        self.b().sharing(|| (0..count).map(nth).collect())
+    }
+
+    /// Neighbours along the last dimension.
+    pub fn load(&self, indices: &[Val<'b>], lanes: usize) -> Num<'b> {
+        let (first, element) = (self.address(indices), self.ty.element.element);
+        let val = self.through_roots(0, &|root| match element {
+            Element::Complex(_) => {
+                let pair = self.load_slots(root, first, 2).val;
+                self.b().bundle(&[pair.lane(0), pair.lane(1)])
+            }
+            _ => self.load_slots(root, first, lanes).val,
+        });
+        Num { val, element: element.concrete(self.b().target()) }
+    }
+
+    pub fn store(&self, indices: &[Val<'b>], value: Num<'b>) {
+        let (b, first) = (self.b(), self.address(indices));
+        let slots = match value.element {
+            Element::Complex(_) => value.real().with(b.assemble(&[(value.real().val, 0), (value.imaginary().val, 0)])),
+            _ => value,
+        };
+        for root in &self.roots {
+            b.when(self.points_into(root), || self.store_slots(root, first, slots));
+        }
+    }
+
+    /// What `read` gives for the root that the view points into.
+    pub(super) fn through_roots(&self, first: usize, read: &dyn Fn(&Root<'b>) -> Val<'b>) -> Val<'b> {
+        let root = &self.roots[first];
+        if first + 1 == self.roots.len() {
+            return read(root);
+        }
+        self.b().choose(self.points_into(root), || read(root), || self.through_roots(first + 1, read))
+    }
+
+    fn load_slots(&self, root: &Root<'b>, first: Address<'b>, count: usize) -> Num<'b> {
+        let (b, slots) = (self.b(), self.slots());
+        if let Some(row) = self.whole_row(root, first, count) {
+            return Num::from_parts(slots.number, &[row.load()]);
+        }
+        let contents: SmallVec<[_; 4]> =
+            self.run(first, count).into_iter().map(|address| self.load_slot(root, address)).collect();
+        let picks: SmallVec<[_; 4]> = contents.iter().map(|slot| (slot.val, 0)).collect();
+        let together = contents[0].with(b.assemble(&picks));
+        if let Cell::Bits(_) = root.storage.cell { slots.decode(together) } else { together }
+    }
+
+    fn store_slots(&self, root: &Root<'b>, first: Address<'b>, value: Num<'b>) {
+        if let Some(row) = self.whole_row(root, first, value.lanes()) {
+            return row.store(value.val);
+        }
+        let contents = if let Cell::Bits(_) = root.storage.cell { self.slots().encode(value) } else { value };
+        for (lane, address) in self.run(first, value.lanes()).into_iter().enumerate() {
+            self.store_slot(root, address, contents.with(contents.val.lane(lane)));
+        }
+    }
+
+    fn whole_row(&self, root: &Root<'b>, first: Address<'b>, count: usize) -> Option<CellPointer<'b>> {
+        let is_whole =
+            matches!(root.storage.cell, Cell::Row(_, lanes) if lanes == count) && first.slot.as_integer() == Some(0);
+        is_whole.then(|| root.cell(self.row_index(first), None))
+    }
+
+    fn row_index(&self, address: Address<'b>) -> Val<'b> {
+        self.b().sharing(|| self.base / self.slots().row_stride + address.row)
+    }
+
+    fn slot_index(&self, address: Address<'b>) -> Val<'b> {
+        self.b().sharing(|| add_last(self.base, address.row * self.slots().row_stride) + address.slot)
+    }
+
+    /// The cells that make up a slot that is not packed, low one first.
+    pub(super) fn cells(&self, root: &Root<'b>, address: Address<'b>) -> SmallVec<[CellPointer<'b>; 2]> {
+        let count = match root.storage.cell {
+            Cell::Row(..) => return smallvec::smallvec![root.cell(self.row_index(address), Some(address.slot))],
+            Cell::Part(_) => self.slots().number.parts(self.b().target()).1,
+            Cell::Bits(scalar) => (self.slots().bits / scalar.width()) as usize,
+        };
+        let slot = self.slot_index(address);
+        let index = |cell: usize| if count == 1 { slot } else { self.b().sharing(|| slot * count + cell) };
+        (0..count).map(|cell| root.cell(index(cell), None)).collect()
+    }
+
+    /// `None` unless several slots share a word.
+    pub(super) fn field(&self, root: &Root<'b>, address: Address<'b>) -> Option<Field<'b>> {
+        let bits = self.slots().bits;
+        if root.storage.cell != Cell::Bits(Scalar::I32) || bits >= 32 {
+            return None;
+        }
+        let (slot, per_word) = (self.slot_index(address), 32 / bits);
+        let (word, shift) =
+            self.b().sharing(|| (slot >> per_word.ilog2(), (slot.resize(Scalar::I32, false) & (per_word - 1)) * bits));
+        Some(Field { word: root.cell(word, None), shift, bits })
+    }
+
+    /// A number, or in packed memory an integer as wide as the slot.
+    fn load_slot(&self, root: &Root<'b>, address: Address<'b>) -> Num<'b> {
+        if let Some(field) = self.field(root, address) {
+            return field.contents(field.word.load());
+        }
+        let cells: Vals = self.cells(root, address).into_iter().map(CellPointer::load).collect();
+        match root.storage.cell {
+            Cell::Bits(_) if cells.len() > 1 => Num::from_words(Element::Int(self.slots().bits), &cells),
+            Cell::Bits(_) => cells[0].into(),
+            _ => Num::from_parts(self.slots().number, &cells),
+        }
+    }
+
+    fn store_slot(&self, root: &Root<'b>, address: Address<'b>, contents: Num<'b>) {
+        if let Some(field) = self.field(root, address) {
+            let (others, placed) = (!field.mask(), field.placed(contents));
+            if root.storage.class.is_private() {
+                return field.word.store(field.word.load() & others | placed);
+            }
+            // Other invocations may be storing to the rest of the word.
+            field.word.atomic(Op::AtomicAnd, others, false);
+            field.word.atomic(Op::AtomicOr, placed, false);
+            return;
+        }
+        let cells = self.cells(root, address);
+        let values = if root.storage.cell == Cell::Bits(Scalar::I32) { contents.words() } else { contents.val.parts() };
+        for (cell, value) in cells.into_iter().zip(values) {
+            cell.store(value);
+        }
+    }
+}
+
+/// `sum + term`, with any constant added last, where the next constant can merge with it.
+fn add_last<'b>(sum: Val<'b>, term: Val<'b>) -> Val<'b> {
+    let split = |value: Val<'b>| match value.op() {
+        Op::Constant => (value.literal(0), value),
+        Op::IAdd if value.operand(1).is_constant() => (value.operand(0), value.operand(1)),
+        _ => (value, value.literal(0)),
+    };
+    if sum.is_constant() || term.is_constant() {
+        return sum + term;
+    }
+    let ((a, first), (b, second)) = (split(sum), split(term));
+    a + b + (first + second)
+}
+
+impl Slots {
+    /// The number in a slot's bits.
+    pub(super) fn decode(self, contents: Num<'_>) -> Num<'_> {
+        let number = self.number.concrete(contents.b().target());
+        contents.resize(Element::Int(number.width()), Extension::Any).bits_as(number)
+    }
+
+    pub(super) fn encode(self, value: Num<'_>) -> Num<'_> {
+        let extension = if self.number == Element::Index { Extension::Sign } else { Extension::Zero };
+        value.to_bits().resize(Element::Int(self.bits), extension)
+    }
+}

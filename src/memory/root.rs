@@ -1,0 +1,101 @@
+//! The arrays that views point into.
+
+use super::Storage;
+use crate::spirv::{Builder, Detail, Global, Op, StorageClass, Symbol, Ty, Val, Vals};
+use smallvec::SmallVec;
+use std::cell::Cell;
+use std::rc::Rc;
+
+#[derive(Clone, Copy)]
+pub enum Place<'b> {
+    /// A parameter or a variable of this function.
+    Pointer(Val<'b>),
+    Global(Symbol),
+    /// A kernel's parameter, with its descriptor set and binding.
+    Binding(Val<'b>, [u32; 2]),
+}
+
+pub struct Root<'b> {
+    pub storage: Storage,
+    place: Cell<Place<'b>>,
+}
+
+pub type Roots<'b> = SmallVec<[Rc<Root<'b>>; 1]>;
+
+impl<'b> Root<'b> {
+    pub fn new(storage: Storage, place: Place<'b>) -> Rc<Self> {
+        Rc::new(Self { storage, place: Cell::new(place) })
+    }
+
+    pub fn place(&self) -> Place<'b> {
+        self.place.get()
+    }
+
+    /// Where another function finds this array. Logical addressing cannot pass a pointer to a kernel's
+    /// buffer, so that becomes a global variable.
+    pub fn place_for_callee(&self) -> Place<'b> {
+        if let Place::Binding(parameter, [set, binding]) = self.place() {
+            let attributes = format!("descriptor_set = {set} : i32, binding = {binding} : i32");
+            let global =
+                parameter.b.module.add_global(&format!("binding_{binding}"), Global::new(parameter.ty(), attributes));
+            parameter.b.replace_parameter(parameter, global);
+            self.place.set(Place::Global(global));
+        }
+        self.place()
+    }
+
+    pub fn pointer(&self, b: &'b Builder) -> Val<'b> {
+        match self.place() {
+            Place::Pointer(pointer) | Place::Binding(pointer, _) => pointer,
+            Place::Global(symbol) => b.address_of(symbol),
+        }
+    }
+
+    /// A cell, or one lane of it.
+    pub(super) fn cell(&self, index: Val<'b>, lane: Option<Val<'b>>) -> CellPointer<'b> {
+        let (b, storage) = (index.b, self.storage);
+        let mut operands: Vals = smallvec::smallvec![self.pointer(b)];
+        if storage.is_wrapped(b.target()) {
+            operands.push(b.integer(Ty::I32, 0));
+        }
+        if storage.groups_cells() {
+            operands.extend([index >> 2, index & 3]);
+        } else {
+            operands.push(index);
+            operands.extend(lane);
+        }
+        let ty = if lane.is_some() { storage.cell_type().with_lanes(1) } else { storage.cell_type() };
+        let op = if storage.is_bare_pointer(b.target()) { Op::PtrAccessChain } else { Op::AccessChain };
+        let pointer = b.pure(op, b.module.pointer(ty, storage.class), &operands, Detail::None);
+        CellPointer { pointer, ty, class: storage.class }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct CellPointer<'b> {
+    pub pointer: Val<'b>,
+    pub ty: Ty,
+    pub class: StorageClass,
+}
+
+impl<'b> CellPointer<'b> {
+    pub fn load(self) -> Val<'b> {
+        self.pointer.b.pure(Op::Load, self.ty, &[self.pointer], self.alignment())
+    }
+
+    pub fn store(self, value: Val<'b>) {
+        self.pointer.b.effect(Op::Store, Ty::Void, &[self.pointer, value], self.alignment());
+    }
+
+    /// An access through a physical address must state its alignment.
+    fn alignment(self) -> Detail {
+        if self.class != StorageClass::PhysicalStorageBuffer {
+            return Detail::None;
+        }
+        let bytes = self.ty.scalar().width() / 8;
+        self.pointer
+            .b
+            .module
+            .attributes(&format!("memory_access = #spirv.memory_access<Aligned>, alignment = {bytes} : i32"))
+    }
+}

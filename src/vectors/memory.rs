@@ -1,0 +1,120 @@
+//! Loads and stores of vectors. A lane that is masked off or out of bounds touches no memory.
+
+use super::rearrange::assemble;
+use super::vector::{natural_width, point_of};
+use super::{Backend, Vector};
+use crate::numbers::{Combiner, IntPredicate};
+use crate::types::{Element, Shape, VectorType};
+use smallvec::SmallVec;
+use std::ops::Range;
+
+type Indices<F> = SmallVec<[F; 4]>;
+
+/// Where in a buffer each lane of a vector lies, and whether it is accessed.
+pub(super) struct Access<'a, 'c, B: Backend<'c>> {
+    b: &'a B,
+    buffer: &'a B::Buffer,
+    shape: Shape,
+    /// The indices of the first lane.
+    start: Indices<B::Fragment>,
+    /// The dimension of the buffer that each of the vector's runs along.
+    pub dimensions: Shape,
+    /// The vector's dimensions that may run past the end of the buffer.
+    pub checked: Shape,
+    pub mask: Option<&'a Vector<B::Fragment>>,
+    /// For each lane, a distance along the last dimension, which replaces its coordinates.
+    pub distances: Option<Vec<B::Fragment>>,
+}
+
+impl<'a, 'c, B: Backend<'c>> Access<'a, 'c, B> {
+    /// All lanes, along the buffer's last dimensions.
+    pub fn new(b: &'a B, buffer: &'a B::Buffer, indices: &[B::Fragment], shape: &[usize]) -> Self {
+        let start: Indices<_> =
+            indices.iter().copied().chain(b.element_shape(buffer).iter().map(|_| b.index(0))).collect();
+        // A vector may have more dimensions than the buffer if the extra ones have one lane.
+        let shape = Shape::from_slice(&shape[shape.len().saturating_sub(start.len())..]);
+        let dimensions = (start.len() - shape.len()..start.len()).collect();
+        Self { b, buffer, shape, start, dimensions, checked: Shape::new(), mask: None, distances: None }
+    }
+
+    fn indices(&self, lane: usize) -> Indices<B::Fragment> {
+        let mut indices = self.start.clone();
+        if let (Some(distances), Some(last)) = (&self.distances, indices.last_mut()) {
+            *last = self.b.combine(Combiner::Add, Element::Index, *last, distances[lane]);
+            return indices;
+        }
+        for (&dimension, coordinate) in self.dimensions.iter().zip(point_of(lane, &self.shape)) {
+            indices[dimension] = self.b.advance(indices[dimension], coordinate);
+        }
+        indices
+    }
+
+    /// `None` if the lane is always accessed.
+    fn condition(&self, lane: usize) -> Option<B::Fragment> {
+        let b = self.b;
+        let is_inside = |&own: &usize| {
+            let dimension = self.dimensions[own];
+            b.compare(IntPredicate::Ult, self.indices(lane)[dimension], b.size(self.buffer, dimension))
+        };
+        let tests = self.checked.iter().map(is_inside).chain(self.mask.map(|mask| b.lane(mask, lane)));
+        tests.fold(None, |so_far, test| b.both(so_far, Some(test)))
+    }
+
+    /// Cuts a fragment's lanes into runs of neighbours with one condition.
+    fn runs(&self, span: Range<usize>) -> SmallVec<[(Range<usize>, Option<B::Fragment>); 4]> {
+        let conditions: SmallVec<[_; 4]> = span.clone().map(|lane| self.condition(lane)).collect();
+        let are_neighbours =
+            self.distances.is_none() && self.dimensions.last().is_some_and(|&last| last + 1 == self.start.len());
+        if are_neighbours && conditions.iter().all(|condition| *condition == conditions[0]) {
+            return smallvec::smallvec![(span, conditions[0])];
+        }
+        span.map(|lane| lane..lane + 1).zip(conditions).collect()
+    }
+
+    /// `fallback` gives the lanes that are not read.
+    pub fn read(&self, ty: VectorType, fallback: impl Fn(usize) -> (B::Fragment, usize)) -> Vector<B::Fragment> {
+        let (b, width) = (self.b, natural_width(&ty, self.b.lengths()));
+        Vector::build(ty, width, |span| {
+            let mut picks = SmallVec::<[_; 4]>::new();
+            for (run, condition) in self.runs(span) {
+                let indices = self.indices(run.start);
+                let load = || b.load(self.buffer, &indices, run.len());
+                let fragment =
+                    condition.map_or_else(load, |holds| b.choose(holds, &load, assemble(b, run.clone(), &fallback)));
+                picks.extend((0..run.len()).map(|lane| (fragment, lane)));
+            }
+            b.assemble(&picks)
+        })
+    }
+
+    pub fn write(&self, vector: &Vector<B::Fragment>) {
+        for (run, condition) in vector.spans().flat_map(|span| self.runs(span)) {
+            let (indices, fragment) = (self.indices(run.start), assemble(self.b, run, |lane| vector.pick(lane)));
+            let store = || self.b.store(self.buffer, &indices, fragment);
+            condition.map_or_else(store, |holds| self.b.when(holds, &store));
+        }
+    }
+}
+
+/// A whole vector, or one element of a buffer of vectors.
+pub fn load<'c, B: Backend<'c>>(
+    b: &B,
+    buffer: &B::Buffer,
+    indices: &[B::Fragment],
+    ty: VectorType,
+) -> Vector<B::Fragment> {
+    Access::new(b, buffer, indices, &ty.shape).read(ty, |_| unreachable!("every lane is read"))
+}
+
+pub fn store<'c, B: Backend<'c>>(b: &B, buffer: &B::Buffer, indices: &[B::Fragment], vector: &Vector<B::Fragment>) {
+    Access::new(b, buffer, indices, &vector.ty.shape).write(vector);
+}
+
+/// For each lane, how many lanes before it are on.
+pub(super) fn running_counts<'c, B: Backend<'c>>(b: &B, mask: &Vector<B::Fragment>) -> Vec<B::Fragment> {
+    let next = |count: &mut B::Fragment, lane| {
+        let step = b.select(Some(b.lane(mask, lane)), b.index(1), b.index(0), Element::Index);
+        Some(std::mem::replace(count, b.combine(Combiner::Add, Element::Index, *count, step)))
+    };
+    (0..mask.ty.lanes()).scan(b.index(0), next).collect()
+}

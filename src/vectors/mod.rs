@@ -1,0 +1,28 @@
+//! Vectors of any shape, as fragments of a legal length.
+//!
+//! ```text
+//! arith.addf %a, %b : vector<2x7xf32>   becomes   4 additions, of 4, 3, 4 and 3 lanes
+//! ```
+//!
+//! All of the `vector` dialect is written here against a [`Backend`], which makes either SPIR-V or
+//! small ops of the source dialects.
+
+mod backend;
+mod bitcast;
+mod contract;
+mod mask;
+mod memory;
+mod ops;
+mod position;
+mod rearrange;
+mod reduce;
+mod transfer;
+mod vector;
+
+pub use backend::Backend;
+pub use memory::{load, store};
+pub use ops::{VectorOp, Vectors};
+pub use position::{Position, extract, insert};
+pub use rearrange::{broadcast, gather, map, regroup};
+pub use reduce::identity;
+pub use vector::{Vector, fragment_lengths, natural_width, signature_width};
