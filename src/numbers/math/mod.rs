@@ -22,6 +22,7 @@ pub(super) use {
     exp::{exp, expm1},
     hyperbolic::{cosh, sinh},
     log::{log, log1p},
+    power::pow,
     trig::sin_cos,
 };
 

@@ -70,7 +70,7 @@ pub fn of_float<'b>(base: Num<'b>, exponent: Num<'b>) -> Num<'b> {
 }
 
 /// `base` to the magnitude of `exponent`.
-pub fn by_squaring<'b>(
+fn by_squaring<'b>(
     base: Num<'b>,
     exponent: Num<'b>,
     one: Num<'b>,
