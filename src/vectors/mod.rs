@@ -25,4 +25,4 @@ pub use ops::{VectorOp, Vectors};
 pub use position::{Position, extract, insert};
 pub use rearrange::{broadcast, gather, map, regroup};
 pub use reduce::identity;
-pub use vector::{Vector, fragment_lengths, natural_width, signature_width};
+pub use vector::{Vector, fragment_lengths, natural_width, point_of, signature_width};

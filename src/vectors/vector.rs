@@ -77,7 +77,7 @@ pub(super) fn offsets(base: usize, shape: &[usize], strides: &[usize]) -> Vec<us
 }
 
 /// The coordinates of a lane.
-pub(super) fn point_of(mut lane: usize, shape: &[usize]) -> Shape {
+pub fn point_of(mut lane: usize, shape: &[usize]) -> Shape {
     let mut point = Shape::from_slice(shape);
     for coordinate in point.iter_mut().rev() {
         (*coordinate, lane) = (lane % *coordinate, lane / *coordinate);
