@@ -12,4 +12,5 @@ pub mod plugin;
 pub mod spirv;
 pub mod target;
 pub mod types;
+pub mod unroll;
 pub mod vectors;

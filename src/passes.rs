@@ -69,7 +69,7 @@ pub static PASSES: &[PassInfo] = &[
         name: "unroll-vectors-for-spirv",
         description: "Split vectors into the sizes that SPIR-V has, staying in the source dialects",
         options: &[SIGNATURES, BODIES],
-        dependent_dialects: &["arith", "memref", "scf", "spirv", "ub", "vector"],
-        run: |_, _| true,
+        dependent_dialects: &["arith", "math", "memref", "scf", "spirv", "ub", "vector"],
+        run: crate::unroll::run,
     },
 ];

@@ -9,6 +9,7 @@ mod attribute;
 mod context;
 mod edit;
 mod float;
+mod flow;
 mod ir;
 mod jit;
 mod spirv;

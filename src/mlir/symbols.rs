@@ -1,6 +1,6 @@
 //! Rearranging whole functions and other symbols.
 
-use super::{Attribute, Block, Editor, InsertionPoint, Location, NewOp, Operation, Type, Value, string_ref};
+use super::{Attribute, Block, Editor, InsertionPoint, Location, NewOp, Operation, Region, Type, Value, string_ref};
 use mlir_sys::*;
 use std::borrow::Cow;
 
@@ -77,13 +77,27 @@ impl<'c> Editor<'c> {
             self.move_op(op, InsertionPoint::EndOf(new.body(0)));
         }
         let later_blocks: Vec<Block> = old.region(0).blocks().skip(1).collect();
-        for block in later_blocks {
-            // SAFETY: the block is detached from its region and at once owned by another.
-            unsafe {
-                mlirBlockDetach(block.raw());
-                mlirRegionAppendOwnedBlock(new.region(0).raw(), block.raw());
-            }
-        }
+        later_blocks.into_iter().for_each(|block| self.move_block(block, new.region(0)));
         self.retire(old);
+    }
+
+    /// Moves a block to the end of a region that is not inside it.
+    pub fn move_block(&self, block: Block<'c>, to: Region<'c>) {
+        // SAFETY: the block is detached from its region and at once owned by another.
+        unsafe {
+            mlirBlockDetach(block.raw());
+            mlirRegionAppendOwnedBlock(to.raw(), block.raw());
+        }
+    }
+
+    /// Retires ops that may use each other in any order, and are used by no others. Returns the
+    /// region that holds them, which can take blocks too.
+    pub fn retire_together(&self, ops: &[Operation<'c>]) -> Option<Region<'c>> {
+        let first = *ops.first()?;
+        let inserter = Inserter { editor: self, location: first.location(), at: InsertionPoint::Before(first) };
+        let bin = inserter.container("builtin.module", &[]);
+        self.retire(bin);
+        ops.iter().for_each(|&op| self.move_op(op, InsertionPoint::EndOf(bin.body(0))));
+        Some(bin.region(0))
     }
 }

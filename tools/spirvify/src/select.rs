@@ -69,11 +69,7 @@ pub fn signature_of(function: Operation<'_>) -> Option<(Vec<Type<'_>>, Vec<Type<
 /// Removes ops from a module, whatever uses they have of each other.
 pub fn discard<'c>(editor: &Editor<'c>, module: Operation<'c>, is_unwanted: impl Fn(Operation<'c>) -> bool) {
     let unwanted: Vec<_> = module.body(0).operations().filter(|&op| is_unwanted(op)).collect();
-    let bin = append_to(editor, module).container("builtin.module", &[]);
-    for op in unwanted {
-        editor.move_op(op, InsertionPoint::EndOf(bin.body(0)));
-    }
-    editor.retire(bin);
+    editor.retire_together(&unwanted);
 }
 
 /// Lets `symbol-dce` drop the functions and globals that `roots` cannot reach.

@@ -1,0 +1,59 @@
+//! Following uses: of values, of blocks and of symbols.
+
+use super::{Attribute, Block, Operation, Region, Value};
+use mlir_sys::*;
+use rustc_hash::FxHashSet;
+
+impl<'c> Value<'c> {
+    /// The block of an argument, or of the op that has this result.
+    pub fn block(self) -> Block<'c> {
+        match self.defining_op() {
+            Some(op) => op.block().expect("the op is in a block"),
+            // SAFETY: a value without a defining op is an argument, which its block owns.
+            None => unsafe { Block::from_raw(mlirBlockArgumentGetOwner(self.raw())) },
+        }
+    }
+
+    /// Whether the op of any use passes the test, which must not change the IR.
+    pub fn has_user(self, test: impl Fn(Operation<'c>) -> bool) -> bool {
+        let present = |operand: MlirOpOperand| (!operand.ptr.is_null()).then_some(operand);
+        // SAFETY: the value is live, and its list of uses does not change while it is read.
+        unsafe {
+            let first = present(mlirValueGetFirstUse(self.raw()));
+            let mut uses = std::iter::successors(first, |&operand| present(mlirOpOperandGetNextUse(operand)));
+            uses.any(|operand| test(Operation::from_raw(mlirOpOperandGetOwner(operand))))
+        }
+    }
+}
+
+impl<'c> Region<'c> {
+    /// Each block after those that dominate it; unreachable ones last.
+    pub fn blocks_by_dominance(self) -> Vec<Block<'c>> {
+        let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
+        for start in self.blocks() {
+            let mut pending = vec![start];
+            while let Some(block) = pending.pop() {
+                if seen.insert(block) {
+                    order.push(block);
+                    pending.extend(block.terminator().into_iter().flat_map(Operation::successors));
+                }
+            }
+        }
+        order
+    }
+}
+
+impl Attribute<'_> {
+    /// Visits the innermost name of each symbol reference in an attribute, an array or a dictionary.
+    pub fn visit_referenced_names(self, visit: &mut impl FnMut(Self)) {
+        // SAFETY: only a symbol reference is read as one; the context owns the name.
+        unsafe {
+            if mlirAttributeIsASymbolRef(self.raw()) {
+                let name = mlirSymbolRefAttrGetLeafReference(self.raw());
+                visit(Self::from_raw(mlirStringAttrGet(mlirAttributeGetContext(self.raw()), name)));
+            }
+        }
+        let values = self.entries().into_iter().map(|(_, value)| value);
+        values.chain(self.elements()).for_each(|inner| inner.visit_referenced_names(visit));
+    }
+}
