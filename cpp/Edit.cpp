@@ -112,7 +112,8 @@ bool fold_to_constants(Handle op, Handles operands,
       folded.size() != results.size())
     return false;
   for (auto [index, result] : llvm::enumerate(folded)) {
-    auto constant = dyn_cast<Attribute>(result);
+    // Poison is not typed, and is left to the op's own lowering.
+    auto constant = dyn_cast_if_present<TypedAttr>(dyn_cast<Attribute>(result));
     if (!constant)
       return false;
     results[index] = wrap(constant);

@@ -3,20 +3,36 @@
 use std::fmt;
 
 #[derive(Clone, Debug)]
-pub struct Error(String);
+pub struct Error(Box<Cause>);
+
+#[derive(Clone, Debug)]
+struct Cause {
+    reason: String,
+    /// The type at fault, if one is.
+    ty: Option<String>,
+}
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     #[cold]
     pub fn new(reason: fmt::Arguments) -> Self {
-        Self(reason.to_string())
+        Self(Box::new(Cause { reason: reason.to_string(), ty: None }))
+    }
+
+    pub fn about(mut self, ty: impl fmt::Display) -> Self {
+        self.0.ty.get_or_insert_with(|| ty.to_string());
+        self
+    }
+
+    pub fn ty(&self) -> Option<&str> {
+        self.0.ty.as_deref()
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(&self.0.reason)
     }
 }
 

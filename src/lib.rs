@@ -4,6 +4,7 @@
 pub mod error;
 pub mod finish;
 pub mod limits;
+pub mod lower;
 pub mod memory;
 pub mod mlir;
 pub mod numbers;

@@ -15,3 +15,5 @@ pub const STRUCT_MEMBERS: usize = 16_383;
 pub const CONSTANT_ELEMENTS: usize = 65_532;
 /// Instructions in one function; SPIR-V has 4,194,303 ids.
 pub const INSTRUCTIONS: usize = 4_000_000;
+/// Elements that are set aside for an allocation whose size is dynamic but bounded.
+pub const BOUNDED_ALLOCATION: i128 = 1 << 20;

@@ -1,5 +1,6 @@
 //! The passes that the plugin registers.
 
+use crate::lower;
 use crate::mlir::Operation;
 
 pub struct PassInfo {
@@ -63,7 +64,7 @@ pub static PASSES: &[PassInfo] = &[
             option("assume-nonnegative-index-rem", "false", "Assume that index.rems sees no negative operand"),
         ],
         dependent_dialects: &["spirv"],
-        run: |_, _| true,
+        run: convert_to_spirv,
     },
     PassInfo {
         name: "unroll-vectors-for-spirv",
@@ -73,3 +74,16 @@ pub static PASSES: &[PassInfo] = &[
         run: crate::unroll::run,
     },
 ];
+
+fn convert_to_spirv(root: Operation<'_>, options: &PassOptions) -> bool {
+    let options = lower::Options {
+        split_signatures: options.flag(SIGNATURES.name),
+        split_bodies: options.flag(BODIES.name),
+        only_gpu_modules: options.flag("convert-gpu-modules"),
+        nest_in_gpu_module: options.flag("nest-in-gpu-module"),
+        index_width: if options.flag("use-64bit-index") { 64 } else { 32 },
+        fast_reductions: options.flag("fast-reductions"),
+        nonnegative_index_rem: options.flag("assume-nonnegative-index-rem"),
+    };
+    lower::convert(root, &options)
+}

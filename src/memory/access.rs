@@ -38,15 +38,18 @@ impl<'b> Field<'b> {
 }
 
 impl<'b> View<'b> {
+    /// How many elements lie between the base pointer and the one at `indices`.
+    pub fn element_index(&self, indices: &[Val<'b>]) -> Val<'b> {
+        let terms = indices.iter().zip(&self.dimensions);
+        self.b().sharing(|| terms.fold(self.offset, |sum, (&index, dimension)| add_last(sum, index * dimension.stride)))
+    }
+
     /// `indices` has one entry for each dimension of the memref and then of its element.
     pub(super) fn address(&self, indices: &[Val<'b>]) -> Address<'b> {
         let (outer, inner) = indices.split_at(self.dimensions.len());
         let (slot, rows) = inner.split_last().map_or((self.b().index(0), inner), |(&slot, rows)| (slot, rows));
         self.b().sharing(|| {
-            let element = outer
-                .iter()
-                .zip(&self.dimensions)
-                .fold(self.offset, |sum, (&index, dimension)| add_last(sum, index * dimension.stride));
+            let element = self.element_index(outer);
             let row = rows.iter().zip(&self.ty.element.shape).fold(element, |row, (&index, &size)| row * size + index);
             Address { row, slot }
         })

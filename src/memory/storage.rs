@@ -99,6 +99,10 @@ impl Storage {
         matches!(self.cell, Cell::Part(_))
     }
 
+    pub fn has_vector_cells(self) -> bool {
+        matches!(self.cell, Cell::Row(..))
+    }
+
     pub(super) fn cell_type(self) -> Ty {
         match self.cell {
             Cell::Part(scalar) | Cell::Bits(scalar) => Ty::number(scalar, 1),

@@ -102,10 +102,8 @@ impl<'b> View<'b> {
         if positions.iter().copied().eq(0..positions.len()) {
             return self.selector;
         }
-        let renumbered = |so_far, (own, &position): (usize, &usize)| {
-            self.selector.equals(own).select(self.selector.literal(position), so_far)
-        };
-        positions.iter().enumerate().skip(1).fold(self.selector.literal(positions[0]), renumbered)
+        let positions: Vals = positions.into_iter().map(|position| self.selector.literal(position)).collect();
+        self.selector.pick_from(&positions).expect("a view has a root")
     }
 
     /// Whether this view points into `root`.

@@ -34,6 +34,11 @@ impl<'b> Num<'b> {
         self.rounded(self.val.binary(op, other.val))
     }
 
+    /// `self * factor + addend`, with the product rounded or not: the CPU leaves that open too.
+    pub fn multiply_add(self, factor: Self, addend: Self) -> Self {
+        self.rounded(self.b().with_fast_math(FastMath::CONTRACT, || self.val.mul_add(factor.val, addend.val)))
+    }
+
     /// `predicate` is numbered as in `arith.cmpf`.
     pub fn compare_floats(self, predicate: usize, other: Self) -> Val<'b> {
         use Op::*;

@@ -68,7 +68,7 @@ const ARITH: &[Row] = &[
     (&["arith.minnumf"], Binary(|a, b| a.extreme_number(Min, b))),
     (&["arith.maxnumf"], Binary(|a, b| a.extreme_number(Max, b))),
     (&["arith.cmpf"], CompareFloats),
-    (&["vector.fma"], Ternary(|a, b, c| a.rounded(a.val.mul_add(b.val, c.val)))),
+    (&["vector.fma"], Ternary(|a, b, c| a.multiply_add(b, c))),
 
     (&["arith.trunci"], Cast(|x, to| x[0].resize(to, Any))),
     (&["arith.extsi", "arith.index_cast", "index.casts"], Cast(|x, to| x[0].resize(to, Sign))),

@@ -188,6 +188,12 @@ impl<'b> Val<'b> {
         self.b.pure(Op::Select, if_true.ty(), &[condition, if_true, if_false], Detail::None)
     }
 
+    /// The choice that has this position; `None` if there are no choices.
+    pub fn pick_from(self, choices: &[Self]) -> Option<Self> {
+        let choose = |so_far, (position, &choice): (usize, _)| self.equals(position).select(choice, so_far);
+        Some(choices.iter().enumerate().skip(1).fold(*choices.first()?, choose))
+    }
+
     /// The low and high halves of an `IAddCarry`, `UMulExtended` or `SMulExtended`.
     pub fn extended(self, op: Op, other: Self) -> (Self, Self) {
         let ty = self.ty();

@@ -151,6 +151,10 @@ impl<'m> Builder<'m> {
         argument
     }
 
+    pub fn parameters(&self) -> Vals<'_> {
+        self.function().block(Function::ENTRY).arguments.iter().map(|&id| self.val(id)).collect()
+    }
+
     /// Turns a pointer parameter into the address of a global variable of the same type.
     pub fn replace_parameter(&self, parameter: Val<'_>, global: Symbol) {
         let mut function = self.function.borrow_mut();

@@ -67,7 +67,10 @@ impl<'b> Val<'b> {
             return self.map_parts(|_, part| part.splat(lanes));
         }
         let ty = self.ty().with_lanes(lanes);
-        self.b.once(Op::CompositeConstruct, ty, self, || self.b.construct(ty, &[self; 16][..lanes]))
+        self.b.once(Op::CompositeConstruct, ty, self, || match self.uniform_bits() {
+            Some(bits) => self.b.constant_here(ty, &[bits; 16][..lanes]),
+            None => self.b.construct(ty, &[self; 16][..lanes]),
+        })
     }
 }
 
@@ -97,7 +100,8 @@ impl Builder<'_> {
     /// One shuffle, if the lanes come from two vectors whose lanes are not at hand anyway.
     fn shuffle<'b>(&'b self, picks: &[Pick<'b>]) -> Option<Val<'b>> {
         let other = picks.iter().map(|pick| pick.0).find(|&vector| vector != picks[0].0).unwrap_or(picks[0].0);
-        let sources = [picks[0].0, other];
+        let mut sources = [picks[0].0, other];
+        sources.sort_by_key(|vector| vector.id.0);
         let at_hand = |vector: &Val| matches!(vector.op(), Op::CompositeConstruct | Op::Constant | Op::Undef);
         if sources.iter().any(|vector| vector.lanes() == 1) || sources.iter().all(at_hand) {
             return None;

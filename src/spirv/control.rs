@@ -146,6 +146,17 @@ impl Builder<'_> {
         result.load()
     }
 
+    /// The value of `then`, which runs only if `condition` holds, else `otherwise`.
+    pub fn choose_or<'b>(&'b self, condition: Val<'b>, then: impl FnOnce() -> Val<'b>, otherwise: Val<'b>) -> Val<'b> {
+        if let Some(holds) = condition.as_boolean() {
+            return if holds { then() } else { otherwise };
+        }
+        let result = Variable::like(otherwise);
+        result.store(otherwise);
+        self.when(condition, || result.store(then()));
+        result.load()
+    }
+
     /// A loop over values, which may be bundles. `header` maps them to a condition and the arguments
     /// of `body`, which gives the next values. Returns the values that the last `header` saw.
     pub fn loop_with_arguments<'b>(

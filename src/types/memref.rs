@@ -77,6 +77,19 @@ impl MemRefType {
         Ok(Some(Self { element, sizes, layout, space }))
     }
 
+    /// A static memref in global memory, with the identity layout.
+    pub fn dense(element: VectorType, shape: &[usize]) -> Self {
+        let stride = |dimension: usize| Some(shape[dimension + 1..].iter().product::<usize>() as i64);
+        let layout =
+            MemRefLayout { offset: Some(0), strides: (0..shape.len()).map(stride).collect(), is_identity: true };
+        Self {
+            element,
+            sizes: shape.iter().map(|&size| Some(size as i64)).collect(),
+            layout,
+            space: MemorySpace::Global,
+        }
+    }
+
     /// The offset, then the sizes, then the strides.
     pub fn fields(&self) -> impl Iterator<Item = Option<i64>> {
         [self.layout.offset].into_iter().chain(self.sizes.iter().copied()).chain(self.layout.strides.iter().copied())

@@ -9,6 +9,8 @@ use smallvec::SmallVec;
 use std::ops::Range;
 
 type Indices<F> = SmallVec<[F; 4]>;
+/// Lanes, and the condition under which they are accessed.
+type Run<F> = (Range<usize>, Option<F>);
 
 /// Where in a buffer each lane of a vector lies, and whether it is accessed.
 pub(super) struct Access<'a, 'c, B: Backend<'c>> {
@@ -61,7 +63,7 @@ impl<'a, 'c, B: Backend<'c>> Access<'a, 'c, B> {
     }
 
     /// Cuts a fragment's lanes into runs of neighbours with one condition.
-    fn runs(&self, span: Range<usize>) -> SmallVec<[(Range<usize>, Option<B::Fragment>); 4]> {
+    fn runs(&self, span: Range<usize>) -> SmallVec<[Run<B::Fragment>; 4]> {
         let conditions: SmallVec<[_; 4]> = span.clone().map(|lane| self.condition(lane)).collect();
         let are_neighbours =
             self.distances.is_none() && self.dimensions.last().is_some_and(|&last| last + 1 == self.start.len());

@@ -55,13 +55,18 @@ pub fn fragment_lengths(ty: &VectorType, width: usize) -> impl Iterator<Item = u
 /// The width that gives the fewest fragments, and among those an even split.
 pub fn natural_width(ty: &VectorType, legal: &[usize]) -> usize {
     let length = ty.row_length();
-    let fits = |&&width: &&usize| width <= length && (length % width == 0 || legal.contains(&(length % width)));
-    *legal.iter().filter(fits).min_by_key(|&&width| (length.div_ceil(width), length % width != 0)).expect("1 fits")
+    let fits =
+        |&&width: &&usize| width <= length && (length.is_multiple_of(width) || legal.contains(&(length % width)));
+    *legal
+        .iter()
+        .filter(fits)
+        .min_by_key(|&&width| (length.div_ceil(width), !length.is_multiple_of(width)))
+        .expect("1 fits")
 }
 
 /// The width in signatures: the largest that divides a row, as upstream has it.
 pub fn signature_width(ty: &VectorType, legal: &[usize]) -> usize {
-    *legal.iter().find(|&&width| ty.row_length() % width == 0).expect("1 divides")
+    *legal.iter().find(|&&width| ty.row_length().is_multiple_of(width)).expect("1 divides")
 }
 
 /// How far apart neighbours along each dimension are, in row-major order.

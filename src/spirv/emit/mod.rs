@@ -8,6 +8,8 @@ use super::{Composite, Detail, Function, Module, Op, Symbol, Ty};
 use crate::mlir::{Attribute, Context, Editor, InsertionPoint, Location, NewOp, OpName, Operation, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+type ByWords<'c> = FxHashMap<Box<[u64]>, Attribute<'c>>;
+
 pub struct Emitter<'a, 'c> {
     editor: &'a Editor<'c>,
     module: &'a Module,
@@ -17,7 +19,7 @@ pub struct Emitter<'a, 'c> {
     no_attributes: Attribute<'c>,
     /// Dictionaries by instruction and detail, and those that depend on a list of words.
     dictionaries: FxHashMap<(Op, Detail), Attribute<'c>>,
-    word_dictionaries: FxHashMap<(Op, Ty), FxHashMap<Box<[u64]>, Attribute<'c>>>,
+    word_dictionaries: FxHashMap<(Op, Ty), ByWords<'c>>,
     /// The symbols whose address was taken, in order.
     addressed: Vec<Symbol>,
     seen_addresses: FxHashSet<Symbol>,

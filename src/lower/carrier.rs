@@ -1,0 +1,183 @@
+//! How a value crosses a call, a branch or a loop's edge: as a flat list of SPIR-V values.
+
+use super::{Lowered, Lowering};
+use crate::error::Result;
+use crate::memory::{Place, Root, Roots, Storage, View};
+use crate::mlir::Type;
+use crate::numbers::Num;
+use crate::spirv::{Builder, Composite, StorageClass, Ty, Val, Vals, Variable};
+use crate::types::{MemRefType, SourceType, VectorType};
+use crate::vectors::{self, Vector};
+use std::rc::Rc;
+
+#[derive(Clone)]
+pub enum Carrier<'b> {
+    Numbers {
+        ty: VectorType,
+        width: usize,
+    },
+    /// The roots stay behind, since logical pointers cannot be chosen between; a selector goes instead.
+    MemRef {
+        ty: Rc<MemRefType>,
+        roots: Roots<'b>,
+        has_base: bool,
+    },
+    Spirv(Ty),
+}
+
+impl<'b> Carrier<'b> {
+    /// Makes room for this value too, and says whether that changed anything.
+    pub fn widen(&mut self, value: &Lowered<'b>) -> bool {
+        let (Self::MemRef { roots, has_base, .. }, Lowered::MemRef(view)) = (self, value) else { return false };
+        let before = (roots.len(), *has_base);
+        let new: Roots =
+            view.roots.iter().filter(|&root| !roots.iter().any(|known| Rc::ptr_eq(known, root))).cloned().collect();
+        roots.extend(new);
+        *has_base |= view.base.as_integer() != Some(0);
+        before != (roots.len(), *has_base)
+    }
+
+    /// Makes a value from the parts that `next` gives, asking for each by its type.
+    pub fn rebuild(&self, b: &'b Builder, next: &mut dyn FnMut(Ty) -> Val<'b>) -> Lowered<'b> {
+        match self {
+            Self::Numbers { ty, width } => {
+                let (scalar, count) = ty.element.parts(b.target());
+                let mut fragment = |lanes| {
+                    Num::from_parts(ty.element, &(0..count).map(|_| next(Ty::number(scalar, lanes))).collect::<Vals>())
+                };
+                if *width == ty.lanes() {
+                    fragment(*width).into()
+                } else {
+                    Vector::build(ty.clone(), *width, |span| fragment(span.len())).into()
+                }
+            }
+            Self::MemRef { ty, roots, has_base } => {
+                let [selector, base] = [roots.len() > 1, *has_base]
+                    .map(|is_carried| if is_carried { next(b.index_type()) } else { b.index(0) });
+                View { selector, base, ..View::new(b, ty.clone(), roots.clone(), || next(b.index_type())) }.into()
+            }
+            Self::Spirv(ty) => Lowered::Spirv(next(*ty)),
+        }
+    }
+
+    pub fn part_types(&self, b: &'b Builder, types: &mut Vec<Ty>) {
+        match self {
+            Self::Numbers { ty, width } => {
+                let (scalar, count) = ty.element.parts(b.target());
+                types.extend(
+                    vectors::fragment_lengths(ty, *width)
+                        .flat_map(|lanes| std::iter::repeat_n(Ty::number(scalar, lanes), count)),
+                );
+            }
+            Self::MemRef { ty, roots, has_base } => {
+                let count = usize::from(roots.len() > 1) + usize::from(*has_base) + ty.dynamic_fields().count();
+                types.extend(std::iter::repeat_n(b.index_type(), count));
+            }
+            Self::Spirv(ty) => types.push(*ty),
+        }
+    }
+}
+
+/// Makes room in each carrier for its value, and says whether that changed any.
+pub fn widen_all<'b>(carriers: &mut [Carrier<'b>], values: &[Lowered<'b>]) -> bool {
+    carriers.iter_mut().zip(values).map(|(carrier, value)| carrier.widen(value)).filter(|&changed| changed).count() > 0
+}
+
+pub fn part_types<'b>(b: &'b Builder, carriers: &[Carrier<'b>]) -> Vec<Ty> {
+    let mut types = Vec::new();
+    carriers.iter().for_each(|carrier| carrier.part_types(b, &mut types));
+    types
+}
+
+pub fn rebuild_all<'b>(
+    b: &'b Builder,
+    carriers: &[Carrier<'b>],
+    parts: impl IntoIterator<Item = Val<'b>>,
+) -> Vec<Lowered<'b>> {
+    let mut parts = parts.into_iter();
+    carriers.iter().map(|carrier| carrier.rebuild(b, &mut |_| parts.next().expect("a value for each part"))).collect()
+}
+
+/// Variables that hold a list of values.
+pub struct Stash<'b> {
+    pub carriers: Vec<Carrier<'b>>,
+    variables: Vec<Variable<'b>>,
+}
+
+impl<'b> Stash<'b> {
+    pub fn new(b: &'b Builder, carriers: Vec<Carrier<'b>>) -> Self {
+        Self { variables: part_types(b, &carriers).into_iter().map(|ty| Variable::new(b, ty)).collect(), carriers }
+    }
+
+    pub fn store_parts(&self, parts: &[Val<'b>]) {
+        self.variables.iter().zip(parts).for_each(|(variable, &part)| variable.store(part));
+    }
+
+    pub fn store(&self, lowering: &Lowering<'b, '_>, values: &[Lowered<'b>]) {
+        self.store_parts(&lowering.flatten_all(&self.carriers, values));
+    }
+
+    pub fn load(&self, b: &'b Builder) -> Vec<Lowered<'b>> {
+        rebuild_all(b, &self.carriers, self.variables.iter().map(|variable| variable.load()))
+    }
+}
+
+impl<'b, 'c> Lowering<'b, 'c> {
+    /// For a memref it has no roots yet.
+    pub fn carrier(&self, ty: Type<'c>) -> Result<Carrier<'b>> {
+        self.carrier_by(ty, vectors::natural_width)
+    }
+
+    pub fn carrier_by(&self, ty: Type<'c>, width: fn(&VectorType, &[usize]) -> usize) -> Result<Carrier<'b>> {
+        Ok(match &*self.unit.source_type(ty)? {
+            SourceType::Numbers(ty) => {
+                Carrier::Numbers { ty: ty.clone(), width: width(ty, self.b.target().vector_lengths()) }
+            }
+            SourceType::MemRef(ty) => Carrier::MemRef { ty: ty.clone(), roots: Roots::new(), has_base: false },
+            SourceType::Spirv(spelling) => Carrier::Spirv(self.b.module.ty(Composite::Spelled(spelling.clone()))),
+        })
+    }
+
+    pub fn carriers(&self, types: impl IntoIterator<Item = Type<'c>>) -> Result<Vec<Carrier<'b>>> {
+        types.into_iter().map(|ty| self.carrier(ty)).collect()
+    }
+
+    /// Gives a memref that no code defines something to point into.
+    pub fn give_any_root(&self, carrier: &mut Carrier<'b>) -> Result<()> {
+        if let Carrier::MemRef { ty, roots, .. } = carrier
+            && roots.is_empty()
+        {
+            let storage =
+                Storage::new(&ty.element, Some(1), StorageClass::Function, self.b.target(), &self.unit.survey.usage)?;
+            roots.push(Root::new(storage, Place::Pointer(self.b.allocate(storage.pointee(self.b.module)))));
+        }
+        Ok(())
+    }
+
+    pub fn flatten(&self, carrier: &Carrier<'b>, value: &Lowered<'b>, parts: &mut Vals<'b>) {
+        match (carrier, value) {
+            (Carrier::Numbers { ty, width }, Lowered::Number(number)) if *width == ty.lanes() => {
+                parts.extend(number.val.parts())
+            }
+            (Carrier::Numbers { ty, width }, _) => {
+                let vector = value.to_vector(ty);
+                parts.extend(
+                    vectors::regroup(self, &vector, *width).fragments.iter().flat_map(|fragment| fragment.val.parts()),
+                );
+            }
+            (Carrier::MemRef { ty, roots, has_base }, Lowered::MemRef(view)) => {
+                parts.extend((roots.len() > 1).then(|| view.selector_among(roots)));
+                parts.extend(has_base.then_some(view.base));
+                parts.extend(view.dynamic_fields(ty));
+            }
+            (Carrier::Spirv(_), Lowered::Spirv(val)) => parts.push(*val),
+            _ => unreachable!("a value and its carrier have one type"),
+        }
+    }
+
+    pub fn flatten_all(&self, carriers: &[Carrier<'b>], values: &[Lowered<'b>]) -> Vals<'b> {
+        let mut parts = Vals::new();
+        carriers.iter().zip(values).for_each(|(carrier, value)| self.flatten(carrier, value, &mut parts));
+        parts
+    }
+}

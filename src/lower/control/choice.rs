@@ -1,0 +1,48 @@
+//! Ops that run one of their regions. The results go through variables.
+
+use crate::error::Result;
+use crate::lower::Lowering;
+use crate::lower::carrier::{Stash, widen_all};
+use crate::lower::values::result_types;
+use crate::mlir::{Operation, Region};
+use crate::spirv::{BlockId, Val};
+
+impl<'b, 'c> Lowering<'b, 'c> {
+    /// Lowers each region into a block of its own, which ends by storing the op's results.
+    fn arms(&self, op: Operation<'c>, regions: impl Iterator<Item = Region<'c>>) -> Result<(Vec<BlockId>, Stash<'b>)> {
+        let types = result_types(op);
+        let mut carriers = self.carriers(types.iter().copied())?;
+        let mut arms = Vec::new();
+        for region in regions.filter(|region| region.entry().is_some()) {
+            let block = self.b.new_block();
+            let yielded = self.b.within(block, || self.region(region, Vec::new(), &types))?;
+            widen_all(&mut carriers, &yielded);
+            arms.push((block, yielded));
+        }
+        let results = Stash::new(self.b, carriers);
+        for (block, yielded) in &arms {
+            self.b.within(*block, || results.store(self, yielded));
+        }
+        Ok((arms.into_iter().map(|arm| arm.0).collect(), results))
+    }
+
+    pub fn if_else(&self, op: Operation<'c>, condition: Val<'b>) -> Result<()> {
+        let (blocks, results) = self.arms(op, op.regions())?;
+        self.b.selection(condition, blocks[0], blocks.get(1).copied());
+        self.define_all(op, results.load(self.b))
+    }
+
+    /// The cases follow one another, so that any number of them stays within SPIR-V's nesting limit.
+    pub(super) fn index_switch(&self, op: Operation<'c>) -> Result<()> {
+        let (key, cases) = (self.native(op.operand(0))?, self.mixed(&op.integers("cases"), [])?);
+        let (blocks, results) = self.arms(op, op.regions())?;
+        let mut is_listed = self.b.boolean(false);
+        for (case, &block) in cases.into_iter().zip(&blocks[1..]) {
+            let matches = key.equals(case);
+            self.b.selection(matches, block, None);
+            is_listed = is_listed | matches;
+        }
+        self.b.selection(!is_listed, blocks[0], None);
+        self.define_all(op, results.load(self.b))
+    }
+}

@@ -1,0 +1,81 @@
+//! Ops that work lane by lane.
+
+use super::carrier::rebuild_all;
+use super::{Lowered, Lowering};
+use crate::error::{Result, refuse};
+use crate::mlir::{Attribute, Operation};
+use crate::numbers::{Num, Rule};
+use crate::spirv::Vals;
+use crate::types::SourceType;
+use crate::vectors::{self, Backend};
+use smallvec::SmallVec;
+
+impl<'b, 'c> Lowering<'b, 'c> {
+    pub fn elementwise(&self, rule: Rule, op: Operation<'c>) -> Result<()> {
+        let result_type = self.unit.source_type(op.result(0).ty())?;
+        let SourceType::Numbers(ty) = &*result_type else { return self.select_of_other_type(op) };
+        let predicate = predicate_of(rule, op)?;
+        let Some(operands) = self.whole_operands(op)? else {
+            let operands = op.operands().map(|operand| self.vector(operand)).collect::<Result<SmallVec<[_; 3]>>>()?;
+            let types = op.results().map(|result| self.type_of(result)).collect::<Result<SmallVec<[_; 2]>>>()?;
+            let results = vectors::map(self, &operands, &types, |group| rule.apply(group, predicate, ty.element));
+            return self.define_all(op, results.into_iter().map(Lowered::from));
+        };
+        if operands.iter().all(|operand| self.is_constant(*operand))
+            && let Some(folded) = self.fold(op)
+        {
+            return op.results().zip(folded).try_for_each(|(result, constant)| self.bind_constant(result, constant));
+        }
+        self.define_all(op, rule.apply(&operands, predicate, ty.element).into_iter().map(Lowered::Number))
+    }
+
+    /// `None` unless each operand is one fragment.
+    fn whole_operands(&self, op: Operation<'c>) -> Result<Option<SmallVec<[Num<'b>; 3]>>> {
+        let mut numbers = SmallVec::new();
+        for operand in op.operands() {
+            match self.value(operand)? {
+                Lowered::Number(number) => numbers.push(number),
+                _ => return Ok(None),
+            }
+        }
+        Ok(Some(numbers))
+    }
+
+    fn fold(&self, op: Operation<'c>) -> Option<SmallVec<[Attribute<'c>; 2]>> {
+        let constants = self.constants.borrow();
+        op.fold(&op.operands().map(|operand| constants.get(&operand).copied()).collect::<Option<SmallVec<[_; 3]>>>()?)
+    }
+
+    /// Of the elementwise ops only `arith.select` takes memrefs and the like.
+    fn select_of_other_type(&self, op: Operation<'c>) -> Result<()> {
+        let (mut carrier, sides) = (self.carrier(op.result(0).ty())?, self.values(op.operands().skip(1))?);
+        if op.name() != "arith.select" {
+            refuse!("it works only on numbers, vectors and small tensors");
+        }
+        sides.iter().for_each(|side| _ = carrier.widen(side));
+        let (carriers, condition) = ([carrier], self.native(op.operand(0))?);
+        let [if_true, if_false] = [0, 1].map(|side| self.flatten_all(&carriers, &sides[side..]));
+        let chosen: Vals = if_true.into_iter().zip(if_false).map(|(a, b)| condition.select(a, b)).collect();
+        self.define_all(op, rebuild_all(self.b, &carriers, chosen))
+    }
+}
+
+fn predicate_of(rule: Rule, op: Operation<'_>) -> Result<usize> {
+    match rule {
+        Rule::CompareInts | Rule::CompareFloats => Ok(match op.attribute("predicate") {
+            Some(number) => number.as_integer().expect("a number") as usize,
+            None => index_predicate(op.required("pred")),
+        }),
+        Rule::Cast(_) if op.attribute("roundingmode").is_some_and(|mode| mode.as_integer() != Some(0)) => {
+            refuse!("floats are rounded only to nearest even; drop the rounding mode")
+        }
+        _ => Ok(0),
+    }
+}
+
+/// `index.cmp` names its predicate, and orders them as `arith.cmpi` does.
+fn index_predicate(attribute: Attribute<'_>) -> usize {
+    let keyword = attribute.keyword();
+    let names = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
+    names.iter().position(|&name| keyword.rsplit(' ').next() == Some(name)).expect("a predicate")
+}

@@ -1,0 +1,220 @@
+//! Turning one function into a `spirv.func`.
+//!
+//! ```text
+//! func.func @f(%v: vector<6xf32>) -> (i32, f32)
+//!   ->  spirv.func @f(%a: vector<3xf32>, %b: vector<3xf32>) -> !spirv.struct<(i32, f32)>
+//! ```
+
+use super::call::Instance;
+use super::carrier::{Carrier, part_types, rebuild_all};
+use super::unit::{Destination, Unit};
+use super::{Lowered, Lowering, kernel};
+use crate::error::{Error, Result, refuse};
+use crate::limits;
+use crate::mlir::{Attribute, Context, InsertionPoint, OpName, Operation, Type};
+use crate::spirv::{Builder, Composite, Detail, Emitter, Function, Op, Ty, Val, Vals};
+use crate::vectors;
+use smallvec::SmallVec;
+
+/// What says nothing of the `spirv.func`, or is written anew.
+#[rustfmt::skip]
+const CONSUMED_ATTRIBUTES: &[&str] = &[
+    "arg_attrs", "function_type", "gpu.kernel", "known_block_size", "known_cluster_size", "known_grid_size",
+    "llvm.emit_c_interface", "no_inline", "private_attrib_attrs", "res_attrs", "sym_name", "workgroup_attrib_attrs",
+    "workgroup_attributions",
+];
+
+pub fn signature(function: Operation<'_>) -> (Vec<Type<'_>>, Vec<Type<'_>>) {
+    function.required("function_type").as_type().and_then(Type::signature).expect("a function type")
+}
+
+/// A value, and the attributes of its parameter as they are written in a dictionary.
+pub type Decorated<'b> = Vec<(Val<'b>, String)>;
+
+pub struct FunctionEmitter<'e, 'a, 'c> {
+    unit: &'a Unit<'a, 'c>,
+    emitter: &'e mut Emitter<'a, 'c>,
+    context: Context<'c>,
+    name: OpName<'c>,
+    /// `None`, and `DontInline`.
+    controls: [Attribute<'c>; 2],
+}
+
+impl<'e, 'a, 'c> FunctionEmitter<'e, 'a, 'c> {
+    pub fn new(unit: &'a Unit<'a, 'c>, emitter: &'e mut Emitter<'a, 'c>, context: Context<'c>) -> Self {
+        let controls =
+            ["None", "DontInline"].map(|control| emitter.parse(&format!("#spirv.function_control<{control}>")));
+        Self { unit, emitter, context, name: context.op_name("spirv.func"), controls }
+    }
+
+    pub fn convert(&mut self, instance: &Instance<'c>) {
+        let (source, b) = (instance.function, Builder::new(&self.unit.module));
+        let lowering = Lowering::new(self.unit, &b, source);
+        let lowered = tracing::debug_span!("lower").in_scope(|| lowering.function(instance));
+        match self.unit.diagnostics.check(source, lowered) {
+            Some((result, decorated)) if self.unit.diagnostics.is_empty() => {
+                let _span = tracing::debug_span!("emit").entered();
+                let function = self.declare(instance, &b, result, &decorated);
+                if source.region(0).entry().is_some() {
+                    self.emitter.body(&b.function(), &lowering.origins.borrow(), function.region(0));
+                }
+            }
+            None if lowering.origins.borrow().len() == 1 => lowering.look_for_blockers(source),
+            _ => {}
+        }
+    }
+
+    fn declare(&mut self, instance: &Instance<'c>, b: &Builder, result: Ty, decorated: &Decorated) -> Operation<'c> {
+        let source = instance.function;
+        let inputs: SmallVec<[_; 8]> = b.function().parameter_types().map(|ty| self.emitter.ty(ty)).collect();
+        let result = (result != Ty::Void).then(|| self.emitter.ty(result));
+        let name = instance.symbol.map_or_else(
+            || source.required("sym_name"),
+            |symbol| Attribute::string(self.context, &self.unit.module.name(symbol)),
+        );
+
+        let mut attributes = source.attributes().entries();
+        let has = |wanted: &str| attributes.iter().any(|(name, _)| *name == wanted);
+        let control =
+            (!has("function_control")).then(|| ("function_control", self.controls[usize::from(has("no_inline"))]));
+        attributes.retain(|(name, _)| !CONSUMED_ATTRIBUTES.contains(name));
+        attributes.extend([
+            ("sym_name", name),
+            ("function_type", Attribute::of_type(Type::function(self.context, &inputs, result.as_slice()))),
+        ]);
+        attributes.extend(control.into_iter().chain(self.argument_attributes(source, b, decorated)));
+        attributes.extend(kernel::implied_abi(source).map(|abi| (kernel::ABI, self.emitter.parse(&abi))));
+        let at = match self.unit.destination {
+            Destination::InPlace => InsertionPoint::Before(source),
+            Destination::Module(body) => InsertionPoint::EndOf(body),
+        };
+        self.emitter.declaration(self.name, source.location(), &attributes, 1, at)
+    }
+
+    fn argument_attributes(
+        &self,
+        source: Operation<'c>,
+        b: &Builder,
+        decorated: &Decorated,
+    ) -> Option<(&'static str, Attribute<'c>)> {
+        if decorated.is_empty() {
+            return source
+                .attribute("arg_attrs")
+                .filter(|_| source.name() == "spirv.func")
+                .map(|kept| ("arg_attrs", kept));
+        }
+        let entries = |parameter: Val| {
+            decorated.iter().find(|(decorated, _)| *decorated == parameter).map_or("", |(_, entries)| entries)
+        };
+        let dictionaries: Vec<_> =
+            b.parameters().into_iter().map(|parameter| format!("{{{}}}", entries(parameter))).collect();
+        Some(("arg_attrs", self.emitter.parse(&format!("[{}]", dictionaries.join(", ")))))
+    }
+}
+
+impl<'b, 'c> Lowering<'b, 'c> {
+    /// Builds the function, and returns the type of its result.
+    fn function(&self, instance: &Instance<'c>) -> Result<(Ty, Decorated<'b>)> {
+        let (source, mut decorated) = (instance.function, Decorated::new());
+        let (inputs, outputs) = signature(source);
+        let mut arguments = match kernel::is_kernel(source) && self.b.target().is_shader() {
+            true => self.kernel_arguments(source, &inputs, &mut decorated)?,
+            false => self.receive_arguments(instance, &inputs, &mut decorated)?,
+        };
+        let results = self.signature_carriers(&outputs)?;
+        if results.iter().any(|result| matches!(result, Carrier::MemRef { .. })) {
+            refuse!(
+                "it returns a memref to callers outside the module; make it private, or take the buffer as an argument"
+            );
+        }
+        let result = self.packed_type(part_types(self.b, &results))?;
+        if let Some(entry) = source.region(0).entry() {
+            kernel::check(source, &outputs)?;
+            for attribution in entry.arguments().skip(inputs.len()) {
+                arguments.push(self.allocate(attribution, &[])?.into());
+            }
+            if self.has_spirv_branches(source.region(0)) {
+                self.kept_function_body(source.region(0), arguments, &|values| {
+                    self.send_results(&results, values, result)
+                })?;
+            } else {
+                self.send_results(&results, &self.region(source.region(0), arguments, &outputs)?, result);
+            }
+        }
+        Ok((result, decorated))
+    }
+
+    pub fn signature_carriers(&self, types: &[Type<'c>]) -> Result<Vec<Carrier<'b>>> {
+        let carrier = |&ty| match self.carrier_by(ty, vectors::signature_width)? {
+            Carrier::Numbers { ty: vector, width }
+                if !self.unit.options.split_signatures && (width != vector.lanes() || vector.shape.len() > 1) =>
+            {
+                Err(Error::new(format_args!("SPIR-V has no such vector, and run-signature-conversion is off"))
+                    .about(ty))
+            }
+            carrier => Ok(carrier),
+        };
+        types.iter().map(carrier).collect()
+    }
+
+    /// Nothing, the one part, or a struct of them all.
+    pub fn packed_type(&self, parts: Vec<Ty>) -> Result<Ty> {
+        Ok(match parts[..] {
+            [] => Ty::Void,
+            [only] => only,
+            _ if parts.len() <= limits::STRUCT_MEMBERS => self.b.module.ty(Composite::Struct(parts)),
+            _ => refuse!(
+                "its signature has over {} parts, more than a struct holds; pass a buffer instead",
+                limits::STRUCT_MEMBERS
+            ),
+        })
+    }
+
+    pub fn pack(&self, ty: Ty, parts: &[Val<'b>]) -> Val<'b> {
+        if let [only] = parts { *only } else { self.b.construct(ty, parts) }
+    }
+
+    pub fn unpack(&self, packed: Val<'b>, parts: &[Ty]) -> Vals<'b> {
+        if parts.len() == 1 {
+            smallvec::smallvec![packed]
+        } else {
+            (0..).zip(parts).map(|(position, &ty)| packed.member(position, ty)).collect()
+        }
+    }
+
+    fn send_results(&self, carriers: &[Carrier<'b>], values: &[Lowered<'b>], result: Ty) {
+        match &self.flatten_all(carriers, values)[..] {
+            [] => self.b.effect(Op::Return, Ty::Void, &[], Detail::None),
+            parts => self.b.effect(Op::ReturnValue, Ty::Void, &[self.pack(result, parts)], Detail::None),
+        };
+    }
+
+    /// Each argument is the pointers of its roots and then its parts. Past SPIR-V's limit on
+    /// parameters, all the parts come in one struct, first.
+    fn receive_arguments(
+        &self,
+        instance: &Instance<'c>,
+        inputs: &[Type<'c>],
+        decorated: &mut Decorated<'b>,
+    ) -> Result<Vec<Lowered<'b>>> {
+        let mut carriers = self.signature_carriers(inputs)?;
+        let buffers = instance.buffers(self, &carriers)?;
+        let mut parameter = |ty| self.b.add_argument(Function::ENTRY, ty);
+        let types = buffers.part_types(self.b, &carriers);
+        let packed = match buffers.pointer_count() + types.len() > limits::PARAMETERS {
+            true => Some(self.unpack(parameter(self.packed_type(types.clone())?), &types)),
+            false => None,
+        };
+        let (mut keys, mut parts) = (buffers.0.iter(), Vals::new());
+        for carrier in &mut carriers {
+            if let Carrier::MemRef { roots, has_base, .. } = carrier {
+                let key = keys.next().expect("one for each memref");
+                (*roots, *has_base) = (key.receive(self.b, decorated), key.has_base);
+            }
+            if packed.is_none() {
+                parts.extend(part_types(self.b, std::slice::from_ref(carrier)).into_iter().map(&mut parameter));
+            }
+        }
+        Ok(rebuild_all(self.b, &carriers, packed.unwrap_or(parts)))
+    }
+}

@@ -1,0 +1,117 @@
+//! SPIR-V ops that the input has already. They are made again, on the lowered operands.
+
+use super::carrier::{Carrier, part_types, rebuild_all};
+use super::support::Row;
+use super::values::result_types;
+use super::{Lowered, Lowering};
+use crate::error::{Error, Result, refuse};
+use crate::mlir::{Block, Operation, Region, Type, Value};
+use crate::spirv::{BlockId, Composite, Function, Ty, Val, Vals};
+use rustc_hash::FxHashMap;
+
+pub const ROWS: &[Row] = &[(&["builtin.unrealized_conversion_cast"], |l, op| l.unrealized_cast(op))];
+
+type Blocks<'c> = FxHashMap<Block<'c>, BlockId>;
+type Return<'a, 'b> = &'a dyn Fn(&[Lowered<'b>]);
+
+pub fn keep<'c>(l: &Lowering<'_, 'c>, op: Operation<'c>) -> Result<()> {
+    l.kept_op(op, &Blocks::default())
+}
+
+impl<'b, 'c> Lowering<'b, 'c> {
+    fn kept_op(&self, op: Operation<'c>, blocks: &Blocks<'c>) -> Result<()> {
+        let operands = op.operands().map(|operand| self.as_written(operand)).collect::<Result<Vals>>()?;
+        let types = result_types(op).into_iter().map(|ty| self.written_type(ty)).collect::<Result<Vec<_>>>()?;
+        let regions = op.regions().map(|region| self.kept_region(region)).collect::<Result<Vec<_>>>()?;
+        let successors: Vec<_> = op.successors().map(|block| blocks[&block]).collect();
+        let results = self.b.kept(&operands, &types, &regions, &successors);
+        op.results().zip(results).try_for_each(|(result, val)| self.bind_written(result, val))
+    }
+
+    /// The type exactly as the source has it, which differs from its lowering in signedness at most.
+    fn written_type(&self, ty: Type<'c>) -> Result<Ty> {
+        let spelled = ty.to_string();
+        match part_types(self.b, &[self.carrier(ty)?])[..] {
+            [lowered] if self.b.module.spell(lowered) == spelled => Ok(lowered),
+            [lowered] if self.b.module.spell(lowered) == spelled.replace("si", "i").replace("ui", "i") => {
+                Ok(self.b.module.ty(Composite::Spelled(spelled)))
+            }
+            _ => Err(Error::new(format_args!("the target lacks this type, and only other dialects' ops are emulated"))
+                .about(ty)),
+        }
+    }
+
+    fn as_written(&self, value: Value<'c>) -> Result<Val<'b>> {
+        let ty = self.written_type(value.ty())?;
+        Ok(self.flatten_all(&[self.carrier(value.ty())?], &[self.value(value)?])[0].reinterpret(ty))
+    }
+
+    fn bind_written(&self, value: Value<'c>, val: Val<'b>) -> Result<()> {
+        self.bind(value, self.carrier(value.ty())?.rebuild(self.b, &mut |ty| val.reinterpret(ty)));
+        Ok(())
+    }
+
+    fn kept_region(&self, region: Region<'c>) -> Result<Vec<BlockId>> {
+        let blocks: Blocks = region.blocks().map(|block| (block, self.b.new_block())).collect();
+        region.blocks().try_for_each(|block| self.kept_block(block, &blocks, None))?;
+        Ok(region.blocks().map(|block| blocks[&block]).collect())
+    }
+
+    /// Whether a function's body steers itself with SPIR-V's own terminators.
+    pub fn has_spirv_branches(&self, body: Region<'c>) -> bool {
+        body.blocks().filter_map(Block::terminator).any(|op| op.name().starts_with("spirv."))
+    }
+
+    pub fn kept_function_body(
+        &self,
+        body: Region<'c>,
+        arguments: Vec<Lowered<'b>>,
+        send: Return<'_, 'b>,
+    ) -> Result<()> {
+        let entry = body.entry().expect("a body");
+        entry.arguments().zip(arguments).for_each(|(argument, lowered)| self.bind(argument, lowered));
+        let id = |block| if block == entry { Function::ENTRY } else { self.b.new_top_level_block() };
+        let blocks: Blocks = body.blocks().map(|block| (block, id(block))).collect();
+        body.blocks().try_for_each(|block| self.kept_block(block, &blocks, Some(send)))
+    }
+
+    fn kept_block(&self, block: Block<'c>, blocks: &Blocks<'c>, send: Option<Return<'_, 'b>>) -> Result<()> {
+        let id = blocks[&block];
+        self.b.within(id, || {
+            for argument in block.arguments().filter(|_| id != Function::ENTRY) {
+                self.bind_written(argument, self.b.add_argument(id, self.written_type(argument.ty())?))?;
+            }
+            let terminator = self.block(block, [])?;
+            match (&*terminator.name(), send) {
+                (name, _) if name.starts_with("spirv.") => {
+                    self.as_origin(terminator, || self.kept_op(terminator, blocks))
+                }
+                ("func.return" | "gpu.return", Some(send)) => self.operands(terminator).map(|results| send(&results)),
+                (name, _) => refuse!("it mixes '{name}' with SPIR-V's branches; use one kind in a region"),
+            }
+        })
+    }
+
+    /// A cast disappears if both sides are lowered alike, or if it asks for a buffer's own pointer.
+    fn unrealized_cast(&self, op: Operation<'c>) -> Result<()> {
+        let (from, values) = (self.carriers(op.operands().map(Value::ty))?, self.operands(op)?);
+        let to = self.carriers(result_types(op))?;
+        let has_memref =
+            |carriers: &[Carrier]| carriers.iter().any(|carrier| matches!(carrier, Carrier::MemRef { .. }));
+        let parts = match &values[..] {
+            [Lowered::MemRef(view)] if view.roots.len() == 1 => {
+                Some(smallvec::smallvec![view.roots[0].pointer(self.b)])
+            }
+            _ => (!has_memref(&from)).then(|| self.flatten_all(&from, &values)),
+        };
+        let (wanted, spell) = (part_types(self.b, &to), |ty| self.b.module.spell(ty));
+        match parts {
+            Some(parts)
+                if !has_memref(&to) && parts.iter().map(|part| spell(part.ty())).eq(wanted.into_iter().map(spell)) =>
+            {
+                self.define_all(op, rebuild_all(self.b, &to, parts))
+            }
+            _ => refuse!("its two sides differ in SPIR-V; finish the conversion that made it"),
+        }
+    }
+}

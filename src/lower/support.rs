@@ -1,0 +1,85 @@
+//! Which code lowers which op, and why the others are refused.
+
+use super::{Lowering, Options, affine, call, constant, control, gpu, kept, memref, tensor};
+use crate::error::Result;
+use crate::mlir::Operation;
+use crate::numbers::Rule;
+use crate::vectors::VectorOp;
+
+pub type Lower = for<'b, 'c> fn(&Lowering<'b, 'c>, Operation<'c>) -> Result<()>;
+/// The names that share a lowering, and the lowering.
+pub type Row = (&'static [&'static str], Lower);
+
+#[derive(Clone, Copy)]
+pub enum Handler {
+    Elementwise(Rule),
+    Vector(VectorOp),
+    Custom(Lower),
+    /// The op around it deals with it: a terminator, a function or a module.
+    Structural,
+    Refused(&'static str),
+    Unknown,
+}
+
+const TABLES: &[&[Row]] =
+    &[constant::ROWS, memref::ROWS, control::ROWS, call::ROWS, affine::ROWS, gpu::ROWS, tensor::ROWS, kept::ROWS];
+
+#[rustfmt::skip]
+const STRUCTURAL: &[&str] = &[
+    "affine.yield", "cf.br", "cf.cond_br", "cf.switch", "func.func", "func.return", "gpu.func", "gpu.module",
+    "gpu.return", "gpu.yield", "memref.alloca_scope.return", "memref.atomic_yield", "memref.global", "scf.condition",
+    "scf.forall.in_parallel", "scf.reduce", "scf.reduce.return", "scf.yield", "ub.unreachable", "vector.yield",
+];
+
+#[rustfmt::skip]
+const REFUSED: &[(&[&str], &str)] = &[
+    (&["func.call_indirect", "func.constant"], "SPIR-V has no function pointers; call the function directly"),
+    (&["vector.vscale", "vector.scalable.extract", "vector.scalable.insert"], "SPIR-V has no scalable vectors; vectorize to a fixed size"),
+    (&["vector.print"], "a device has no console; store the value, or use gpu.printf"),
+    (&["memref.realloc"], "a device cannot allocate at run time; allocate the largest size once"),
+    (&["memref.extract_aligned_pointer_as_index"], "a buffer has no address under logical addressing; index the memref instead"),
+    (&["memref.dma_start", "memref.dma_wait", "affine.dma_start", "affine.dma_wait"], "SPIR-V has no DMA; use memref.copy"),
+    (
+        &["tensor.concat", "tensor.extract_slice", "tensor.gather", "tensor.generate", "tensor.insert_slice", "tensor.pad",
+          "tensor.parallel_insert_slice", "tensor.scatter", "tensor.yield"],
+        "only small tensors' constants, elements, shapes and elementwise ops convert; bufferize first",
+    ),
+];
+
+impl Handler {
+    pub fn named(name: &str, options: &Options) -> Self {
+        if name == "index.rems" && options.nonnegative_index_rem && options.index_width == 32 {
+            return Self::Elementwise(Rule::NONNEGATIVE_REMAINDER);
+        }
+        Self::by_default(name)
+    }
+
+    fn by_default(name: &str) -> Self {
+        let custom =
+            || TABLES.iter().copied().flatten().find(|row| row.0.contains(&name)).map(|row| Self::Custom(row.1));
+        let refused = || REFUSED.iter().find(|row| row.0.contains(&name)).map(|row| Self::Refused(row.1));
+        (Rule::named(name).map(Self::Elementwise))
+            .or_else(|| VectorOp::named(name).map(Self::Vector))
+            .or_else(custom)
+            .or_else(|| name.starts_with("spirv.").then_some(Self::Custom(kept::keep)))
+            .or_else(|| STRUCTURAL.contains(&name).then_some(Self::Structural))
+            .or_else(refused)
+            .unwrap_or(Self::Unknown)
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Support {
+    Converted,
+    Refused(&'static str),
+    Unknown,
+}
+
+/// What the pass does with the op that has this name.
+pub fn support(name: &str) -> Support {
+    match Handler::by_default(name) {
+        Handler::Refused(reason) => Support::Refused(reason),
+        Handler::Unknown => Support::Unknown,
+        _ => Support::Converted,
+    }
+}

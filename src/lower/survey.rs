@@ -1,0 +1,141 @@
+//! One quick look over a module, for what must be known before any function is lowered.
+
+use crate::memory::{self, Usage};
+use crate::mlir::{Attribute, OpName, Operation};
+use crate::numbers::Combiner;
+use crate::target::Target;
+use crate::types::Element;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::unionfind::UnionFind;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+#[derive(Default)]
+pub struct Survey<'c> {
+    pub functions: Vec<Operation<'c>>,
+    pub modules: Vec<Operation<'c>>,
+    /// The module's other ops.
+    pub others: Vec<Operation<'c>>,
+    pub usage: Usage,
+    /// The functions that launch kernels, and all that calls connect to them.
+    pub host: FxHashSet<Operation<'c>>,
+    pub called: FxHashSet<Operation<'c>>,
+    pub recursive_calls: FxHashSet<Operation<'c>>,
+    /// Each `gpu.launch_func`.
+    pub launches: Vec<Operation<'c>>,
+    symbols: FxHashMap<Attribute<'c>, Operation<'c>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Interest {
+    None,
+    Call,
+    Launch,
+    Atomic,
+    View,
+    Spirv,
+}
+
+impl Interest {
+    fn in_op(name: &str) -> Self {
+        match name {
+            "func.call" => Self::Call,
+            "gpu.launch_func" | "gpu.launch" => Self::Launch,
+            "memref.atomic_rmw" | "memref.generic_atomic_rmw" => Self::Atomic,
+            "memref.view" => Self::View,
+            _ if name.starts_with("spirv.") => Self::Spirv,
+            _ => Self::None,
+        }
+    }
+}
+
+impl<'c> Survey<'c> {
+    pub fn new(module: Operation<'c>, target: &Target) -> Self {
+        let _span = tracing::info_span!("survey").entered();
+        let mut survey = Self::default();
+        let mut interests = FxHashMap::<OpName, Interest>::default();
+        let mut interest =
+            |op: Operation<'c>| *interests.entry(op.op_name()).or_insert_with(|| Interest::in_op(&op.name()));
+        for op in module.body(0).operations() {
+            survey.symbols.extend(op.attribute("sym_name").map(|name| (name, op)));
+            let has_other_dialects = |interest: &mut dyn FnMut(_) -> _| {
+                let mut found = false;
+                op.walk(|inner| found |= interest(inner) != Interest::Spirv);
+                found
+            };
+            match &*op.name() {
+                "func.func" | "gpu.func" => survey.functions.push(op),
+                "spirv.func" if has_other_dialects(&mut interest) => survey.functions.push(op),
+                "builtin.module" | "gpu.module" | "spirv.module" => survey.modules.push(op),
+                _ => survey.others.push(op),
+            }
+        }
+        let (mut calls, mut launchers) = (Vec::new(), Vec::new());
+        for (caller, function) in survey.functions.iter().enumerate() {
+            function.walk(|op| match interest(op) {
+                Interest::Call => calls.push((caller, op)),
+                Interest::Launch => launchers.push((caller, op)),
+                Interest::Atomic => survey.usage.exchanged.extend(exchanged_type(op, target)),
+                Interest::View => survey.usage.views_bytes = true,
+                Interest::None | Interest::Spirv => {}
+            });
+        }
+        survey.follow_calls(&calls, &launchers);
+        survey
+    }
+
+    /// Each entry has the position of the function that the op is in.
+    fn follow_calls(&mut self, calls: &[(usize, Operation<'c>)], launchers: &[(usize, Operation<'c>)]) {
+        if calls.is_empty() && launchers.is_empty() {
+            return;
+        }
+        let positions: FxHashMap<_, _> = self.functions.iter().copied().zip(0_usize..).collect();
+        let edge = |&(caller, call): &(usize, Operation<'c>)| {
+            Some((caller, *positions.get(&self.referenced(call, "callee")?)?, call))
+        };
+        let edges: Vec<_> = calls.iter().filter_map(edge).collect();
+
+        let mut connected = UnionFind::new(self.functions.len());
+        for &(caller, callee, _) in &edges {
+            connected.union(caller, callee);
+            self.called.insert(self.functions[callee]);
+        }
+        let hosts: FxHashSet<_> = launchers.iter().map(|&(launcher, _)| connected.find_mut(launcher)).collect();
+        self.host = positions
+            .iter()
+            .filter(|&(_, &position)| hosts.contains(&connected.find_mut(position)))
+            .map(|(&op, _)| op)
+            .collect();
+        self.launches = launchers.iter().map(|&(_, op)| op).filter(|op| op.attribute("kernel").is_some()).collect();
+
+        let graph =
+            DiGraph::<(), ()>::from_edges(edges.iter().map(|&(caller, callee, _)| (caller as u32, callee as u32)));
+        let numbered = kosaraju_scc(&graph).into_iter().enumerate();
+        let cycles: FxHashMap<_, _> =
+            numbered.flat_map(|(cycle, nodes)| nodes.into_iter().map(move |node| (node, cycle))).collect();
+        let is_recursive =
+            |edge: &&(usize, usize, _)| cycles[&NodeIndex::new(edge.0)] == cycles[&NodeIndex::new(edge.1)];
+        self.recursive_calls = edges.iter().filter(is_recursive).map(|edge| edge.2).collect();
+    }
+
+    /// The op of this module that an attribute of `user` names.
+    pub fn referenced(&self, user: Operation<'c>, attribute: &str) -> Option<Operation<'c>> {
+        self.symbols.get(&user.attribute(attribute)?.referenced_name()?).copied()
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = Attribute<'c>> {
+        self.symbols.keys().copied()
+    }
+
+    pub fn is_launched(&self, gpu_module: Operation<'c>) -> bool {
+        self.launches.iter().any(|&launch| self.referenced(launch, "kernel") == Some(gpu_module))
+    }
+}
+
+/// The type of an atomic update that the target has no instruction for.
+fn exchanged_type(op: Operation<'_>, target: &Target) -> Option<Element> {
+    let element = Element::of(op.result(0).ty()).ok()??;
+    let kind = op.attribute("kind").and_then(Attribute::as_integer);
+    (!kind.is_some_and(|kind| memory::has_instruction(Combiner::from_atomic_kind(kind), element, target)))
+        .then_some(element)
+}
