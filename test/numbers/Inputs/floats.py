@@ -1,0 +1,149 @@
+"""Cases for the float ops."""
+
+import itertools
+import random
+from collections.abc import Iterator
+
+from kernel import Kernel, width
+from reference import FUNCTIONS, arity
+
+BYTE_FORMATS = ["f8E5M2", "f8E4M3", "f8E3M4", "f8E4M3FN", "f8E5M2FNUZ", "f8E4M3FNUZ", "f8E4M3B11FNUZ"]
+FINITE_FORMATS = ["f6E2M3FN", "f6E3M2FN", "f4E2M1FN"]
+DIGITS = {"f16": 11, "bf16": 8, "f32": 24, "f64": 53}
+WITHOUT_INT64 = (
+    "spirv.target_env = #spirv.target_env<"
+    "#spirv.vce<v1.3, [Shader, Float64], [SPV_KHR_storage_buffer_storage_class]>, #spirv.resource_limits<>>"
+)
+
+
+def from_bits(k: Kernel, word: str, t: str) -> str:
+    integer = f"i{width(t)}"
+    return k.cast("bitcast", k.cast("trunci", word, "i32", integer), integer, t)
+
+
+def add_binary_ops(k: Kernel, a: str, b: str, t: str) -> None:
+    for op in ["addf", "subf", "mulf", "divf", "remf", "minimumf", "maximumf"]:
+        k.store_bits(k.op(f"arith.{op}", t, a, b), t, op)
+    for op in ["minnumf", "maxnumf"]:
+        k.store(k.op(f"arith.{op}", t, a, b), t, op)
+    for predicate in ["olt", "oeq", "uge"]:
+        k.store(k.op(f"arith.cmpf {predicate},", t, a, b), "i1", predicate)
+
+
+def every_pair(t: str) -> Kernel:
+    k = Kernel(rows=2**16, header=["tolerance: 0", "targets: full base" if t == "f8E4M3FN" else "targets: base"])
+    row = k.row_number()
+    add_binary_ops(k, from_bits(k, row, t), from_bits(k, k.op("arith.shrui", "i32", row, k.constant(8, "i32")), t), t)
+    return k
+
+
+def add_narrowing(k: Kernel, row: str, t: str, wide: str) -> None:
+    """The row is the top 16 bits of an f32. Adding to it reaches each tie and both of its neighbours."""
+    top = k.op("arith.shli", "i32", row, k.constant(16, "i32"))
+    for low in {"f16": [0x0FFF, 0x1000, 0x1001, 0x3000], "bf16": [0x7FFF, 0x8000, 0x8001]}.get(t, [-1, 0, 1]):
+        value = k.cast("bitcast", k.op("arith.addi", "i32", top, k.constant(low, "i32")), "i32", "f32")
+        if t in FINITE_FORMATS:
+            value = k.op("arith.maxnumf", "f32", value, k.constant(-1000.0, "f32"))
+        if wide == "f64":
+            # Just off the f32, so that rounding through one would be wrong at the ties.
+            nudge = k.constant(f"{1 + (-1) ** (low >> 13) * 2**-40:.15f}", wide)
+            value = k.op("arith.mulf", wide, k.cast("extf", value, "f32", wide), nudge)
+        k.store_bits(k.cast("truncf", value, wide, t), t, f"truncf with {low:#x}")
+
+
+def every_pattern(t: str, wide: str) -> Kernel:
+    k = Kernel(rows=2**16, header=["tolerance: 0", "targets: full" if wide == "f64" else "targets: full base"])
+    row = k.row_number()
+    value = from_bits(k, row, t)
+    k.store_bits(value, t, "bitcast")
+    k.store_bits(k.op("arith.negf", t, value), t, "negf")
+    k.store_bits(k.cast("extf", value, t, wide), wide, "extf")
+    add_narrowing(k, row, t, wide)
+    if wide == "f32" and width(t) == 16:
+        add_integer_casts(k, row, value, t)
+    return k
+
+
+def add_integer_casts(k: Kernel, row: str, value: str, t: str) -> None:
+    size = k.op("math.absf", t, value)
+    fits = k.op("arith.cmpf olt,", t, size, k.constant("65504.0" if t == "f16" else "2147483648.0", t))
+    for op, operand in [("fptosi", value), ("fptoui", size)]:
+        k.store(k.cast(op, k.select(fits, operand, k.constant(0.0, t), t), t, "i32"), "i32", op)
+    for op in ["sitofp", "uitofp"]:
+        k.store_bits(k.cast(op, k.cast("trunci", row, "i32", "i16"), "i16", t), t, op)
+
+
+def edge_bits(t: str, count: int, seed: int) -> list[str]:
+    """Zeros, infinities, NaN, the ends of the range, numbers near 1 and numbers of any size."""
+    rng, fraction_bits = random.Random(seed), DIGITS[t] - 1
+    top = 2 ** (width(t) - DIGITS[t]) - 1
+
+    def bits() -> int:
+        near_one = top // 2 + rng.randint(-4, 10)
+        exponent = rng.choice([0, 1, top - 1, top, *[near_one] * 8, *[rng.randrange(top)] * 4])
+        fraction = rng.getrandbits(fraction_bits)
+        short = fraction & -(2 ** rng.randrange(fraction_bits))
+        fraction = rng.choice([0, 1, 2**fraction_bits - 1, short, short, fraction, fraction])
+        return rng.getrandbits(1) << (width(t) - 1) | exponent << fraction_bits | fraction
+
+    return [hex(bits()) for _ in range(count)]
+
+
+def edges(t: str, lanes: int, attributes: str = "") -> Kernel:
+    k, integer = Kernel(rows=4096, lanes=lanes, attributes=attributes), f"i{width(t)}"
+    if t == "f64" and not attributes:
+        k.header.append("targets: full")
+    a, b, c = (k.cast("bitcast", k.load(integer, edge_bits(t, 4096 * lanes, seed)), integer, t) for seed in range(3))
+    add_binary_ops(k, a, b, t)
+    for op in ["absf", "floor", "ceil", "trunc", "round", "roundeven", "sqrt"]:
+        k.store_bits(k.op(f"math.{op}", t, a), t, op)
+    k.store_bits(k.op("math.copysign", t, a, b), t, "copysign")
+    k.store_bits(k.emit(f"math.clampf {a} to [{b}, {c}] : {k.type(t)}"), t, "clampf")
+    k.store_bits(k.op("math.fma", t, a, b, c), t, "fma")
+    product = k.op("arith.mulf", t, a, b)
+    k.store_bits(k.op("math.fma", t, a, b, k.op("arith.negf", t, product)), t, "fma that cancels")
+    for exponent in [k.load("i32", [str(n) for n in range(-6, 7)]), k.constant(-5, "i32")]:
+        k.store_bits(k.emit(f"math.fpowi {a}, {exponent} : {k.type(t)}, {k.type('i32')}"), t, "fpowi")
+    return k
+
+
+def special_cases(t: str, tolerance: float, lanes: int, flags: str = "", attributes: str = "") -> Kernel:
+    """Each result goes with its sign, because the comparison takes -0 for 0."""
+    values = "0.3 0.5 0.9" if flags else "0 -0 1 -1 0.5 -0.5 2 -2 3 -3 1e-30 -1e-30 1000 -2001 3e38 -1e30 inf -inf nan"
+    k = Kernel(rows=384, lanes=lanes, header=[f"tolerance: {tolerance}"], attributes=attributes)
+    if t == "f64" and not attributes:
+        k.header.append("targets: full")
+    x, y = (k.load(t, list(column)) for column in zip(*itertools.product(values.split(), repeat=2), strict=True))
+    results = {op: k.emit(f"math.{op} {', '.join([x, y][: arity(op)])} {flags} : {k.type(t)}") for op in FUNCTIONS}
+    both = k.emit(f"math.sincos {x} {flags} : {k.type(t)}", results=2)
+    for op, result in (results | {"sincos 0": f"{both}#0", "sincos 1": f"{both}#1"}).items():
+        k.store(result, t, op)
+        sign = k.op("math.copysign", t, k.constant(1.0, t), result)
+        k.store(k.select(k.op("arith.cmpf uno,", t, result, result), result, sign, t), t, f"the sign of {op}")
+    return k
+
+
+def functions() -> Iterator[tuple[str, Kernel]]:
+    yield "f32", special_cases("f32", 1e-6, 1)
+    yield "f32x4", special_cases("f32", 1e-6, 4)
+    yield "f32-fast", special_cases("f32", 1e-3, 1, flags="fastmath<fast>")
+    yield "f64", special_cases("f64", 1e-15, 1)
+    yield "f64x2-without-int64", special_cases("f64", 1e-15, 2, attributes=WITHOUT_INT64)
+
+
+def byte_pairs() -> Iterator[tuple[str, Kernel]]:
+    for t in BYTE_FORMATS:
+        yield t, every_pair(t)
+
+
+def casts() -> Iterator[tuple[str, Kernel]]:
+    for t in ["f16", "bf16", *BYTE_FORMATS, *FINITE_FORMATS]:
+        yield t, every_pattern(t, "f32")
+    for t in ["f16", "bf16", "f8E4M3FN"]:
+        yield f"{t}-f64", every_pattern(t, "f64")
+
+
+def exact() -> Iterator[tuple[str, Kernel]]:
+    for t, lanes in [("f16", 1), ("bf16", 1), ("f32", 1), ("f32", 3), ("f64", 1)]:
+        yield f"{t}x{lanes}", edges(t, lanes)
+    yield "f64x2-without-int64", edges("f64", 2, WITHOUT_INT64)
