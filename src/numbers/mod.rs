@@ -7,6 +7,7 @@ mod bit_count;
 mod cast;
 mod combine;
 mod complex;
+mod directed;
 mod float;
 mod float_bits;
 mod integer;

@@ -19,6 +19,8 @@ pub enum Rule {
     Float(Op),
     CompareInts,
     CompareFloats,
+    /// To a narrower float, in a rounding mode.
+    Narrow,
     Unary(for<'b> fn(Num<'b>) -> Num<'b>),
     Binary(for<'b> fn(Num<'b>, Num<'b>) -> Num<'b>),
     Ternary(for<'b> fn(Num<'b>, Num<'b>, Num<'b>) -> Num<'b>),
@@ -77,7 +79,8 @@ const ARITH: &[Row] = &[
     (&["arith.uitofp"], Cast(|x, to| x[0].int_to_float(to, Zero))),
     (&["arith.fptosi"], Cast(|x, to| x[0].float_to_int(to, Sign))),
     (&["arith.fptoui"], Cast(|x, to| x[0].float_to_int(to, Zero))),
-    (&["arith.extf", "arith.truncf"], Cast(|x, to| x[0].convert_float(to))),
+    (&["arith.extf"], Cast(|x, to| x[0].convert_float(to))),
+    (&["arith.truncf"], Narrow),
     (&["arith.scaling_extf"], Cast(|x, to| x[0].scaled_up(x[1], to))),
     (&["arith.scaling_truncf"], Cast(|x, to| x[0].scaled_down(x[1], to))),
     (&["arith.bitcast", "complex.bitcast", "tensor.bitcast"], Cast(|x, to| x[0].bitcast(to))),
@@ -96,13 +99,14 @@ impl Rule {
         RULES.get(name).copied()
     }
 
-    /// `predicate` is a comparison's; `result` is the type of the first result.
+    /// `predicate` is a comparison's, or a rounding mode; `result` is the type of the first result.
     pub fn apply<'b>(self, x: &[Num<'b>], predicate: usize, result: Element) -> SmallVec<[Num<'b>; 2]> {
         smallvec![match self {
             Int(op) => x[0].int(op, x[1]),
             Float(op) => x[0].float(op, x[1]),
             CompareInts => x[0].compare(IntPredicate::ALL[predicate], x[1]).into(),
             CompareFloats => x[0].compare_floats(predicate, x[1]).into(),
+            Narrow => x[0].narrowed(result, predicate),
             Unary(compute) => compute(x[0]),
             Binary(compute) => compute(x[0], x[1]),
             Ternary(compute) => compute(x[0], x[1], x[2]),

@@ -15,6 +15,7 @@ mod function;
 mod module;
 mod opcode;
 mod range;
+mod routine;
 mod types;
 
 pub use arithmetic::Operand;

@@ -1,5 +1,6 @@
 //! What the functions of one module share: types, symbols and global variables.
 
+use super::routine::Routines;
 use super::{Composite, StorageClass, Ty};
 use crate::target::Target;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -57,6 +58,7 @@ pub struct Module {
     taken_names: RefCell<FxHashSet<String>>,
     globals: RefCell<FxHashMap<Symbol, Global>>,
     built_ins: RefCell<FxHashMap<&'static str, Symbol>>,
+    pub(super) routines: RefCell<Routines>,
 }
 
 impl Module {
@@ -69,6 +71,7 @@ impl Module {
             taken_names: RefCell::default(),
             globals: RefCell::default(),
             built_ins: RefCell::default(),
+            routines: RefCell::default(),
         }
     }
 

@@ -4,7 +4,7 @@ use crate::mlir::Attribute;
 
 bitflags::bitflags! {
     /// The names are MLIR's, apart from case.
-    #[derive(Clone, Copy, PartialEq, Eq)]
+    #[derive(Clone, Copy, PartialEq, Eq, Hash)]
     pub struct FastMath: u8 {
         const REASSOC = 1;
         const NNAN = 1 << 1;

@@ -9,8 +9,9 @@ use super::math::uncontracted;
 use super::table::{Row, Rule::*};
 use super::{Extension, Num};
 use crate::spirv::Op::{self, FAdd, FMul, FSub};
-use crate::spirv::Val;
+use crate::spirv::{Val, Vals};
 use crate::types::Element;
+use smallvec::smallvec;
 
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[
@@ -27,21 +28,21 @@ pub(super) const ROWS: &[Row] = &[
 
     (&["complex.abs"], Unary(|z| real_function(z, Complex::abs))),
     (&["complex.angle"], Unary(|z| real_function(z, Complex::angle))),
-    (&["complex.div"], Binary(|z, w| function(z, |z| z.divided_by(w.into())))),
-    (&["complex.sign"], Unary(|z| function(z, Complex::sign))),
-    (&["complex.sqrt"], Unary(|z| function(z, Complex::sqrt))),
-    (&["complex.rsqrt"], Unary(|z| function(z, Complex::rsqrt))),
-    (&["complex.exp"], Unary(|z| function(z, Complex::exp))),
-    (&["complex.expm1"], Unary(|z| function(z, Complex::expm1))),
-    (&["complex.log"], Unary(|z| function(z, Complex::log))),
-    (&["complex.log1p"], Unary(|z| function(z, Complex::log1p))),
-    (&["complex.pow"], Binary(|z, w| function(z, |z| z.pow(w.into())))),
-    (&["complex.powi"], Binary(|z, n| function(z, |z| z.pow(z.whole(n))))),
-    (&["complex.sin"], Unary(|z| function(z, Complex::sin))),
-    (&["complex.cos"], Unary(|z| function(z, Complex::cos))),
-    (&["complex.tan"], Unary(|z| function(z, Complex::tan))),
-    (&["complex.tanh"], Unary(|z| function(z, Complex::tanh))),
-    (&["complex.atan2"], Binary(|z, w| function(z, |z| z.atan2(w.into())))),
+    (&["complex.div"], Binary(|z, w| function("complex_div", &[z, w], |z| z[0].divided_by(z[1])))),
+    (&["complex.sign"], Unary(|z| function("complex_sign", &[z], |z| z[0].sign()))),
+    (&["complex.sqrt"], Unary(|z| function("complex_sqrt", &[z], |z| z[0].sqrt()))),
+    (&["complex.rsqrt"], Unary(|z| function("complex_rsqrt", &[z], |z| z[0].rsqrt()))),
+    (&["complex.exp"], Unary(|z| function("complex_exp", &[z], |z| z[0].exp()))),
+    (&["complex.expm1"], Unary(|z| function("complex_expm1", &[z], |z| z[0].expm1()))),
+    (&["complex.log"], Unary(|z| function("complex_log", &[z], |z| z[0].log()))),
+    (&["complex.log1p"], Unary(|z| function("complex_log1p", &[z], |z| z[0].log1p()))),
+    (&["complex.pow"], Binary(pow)),
+    (&["complex.powi"], Binary(|z, n| pow(z, whole_exponent(z, n)))),
+    (&["complex.sin"], Unary(|z| function("complex_sin", &[z], |z| z[0].sin()))),
+    (&["complex.cos"], Unary(|z| function("complex_cos", &[z], |z| z[0].cos()))),
+    (&["complex.tan"], Unary(|z| function("complex_tan", &[z], |z| z[0].tan()))),
+    (&["complex.tanh"], Unary(|z| function("complex_tanh", &[z], |z| z[0].tanh()))),
+    (&["complex.atan2"], Binary(|z, w| function("complex_atan2", &[z, w], |z| z[0].atan2(z[1])))),
 ];
 
 fn create<'b>(re: Num<'b>, im: Num<'b>) -> Num<'b> {
@@ -89,11 +90,6 @@ impl<'b> Complex<'b> {
         Self { re: self.re.literal(re), im: self.im.literal(im) }
     }
 
-    /// An integer in this number's type.
-    fn whole(self, n: Num<'b>) -> Self {
-        Self { re: n.int_to_float(self.re.scalar().into(), Extension::Sign).val, im: self.im.literal(0.0) }
-    }
-
     fn map(self, transform: impl Fn(Val<'b>) -> Val<'b>) -> Self {
         Self { re: transform(self.re), im: transform(self.im) }
     }
@@ -132,10 +128,31 @@ impl<'b> Complex<'b> {
     }
 }
 
-fn function<'b>(z: Num<'b>, compute: impl FnOnce(Complex<'b>) -> Complex<'b>) -> Num<'b> {
-    let result = uncontracted(z.val, || compute(z.into()));
-    let [re, im] = [result.re, result.im].map(|part| Num::from(part).convert_float(z.real().element));
+/// A result of the first operand's type. `name` is that of the routine that computes it.
+fn function<'b>(
+    name: &'static str,
+    operands: &[Num<'b>],
+    compute: for<'r> fn(&[Complex<'r>]) -> Complex<'r>,
+) -> Num<'b> {
+    let (z, parts) = (operands[0], operands.iter().map(|&z| Complex::from(z)).flat_map(|z| [z.re, z.im]));
+    let parts: Vals = parts.collect();
+    let result = uncontracted(z.val, || {
+        z.b().routine(name, &parts, |parts| {
+            let result = compute(&parts.chunks(2).map(|z| Complex { re: z[0], im: z[1] }).collect::<Vec<_>>());
+            smallvec![result.re, result.im]
+        })
+    });
+    let [re, im] = [0, 1].map(|part| Num::from(result[part]).convert_float(z.real().element));
     create(re, im)
+}
+
+fn pow<'b>(base: Num<'b>, exponent: Num<'b>) -> Num<'b> {
+    function("complex_pow", &[base, exponent], |z| z[0].pow(z[1]))
+}
+
+fn whole_exponent<'b>(base: Num<'b>, exponent: Num<'b>) -> Num<'b> {
+    let re = exponent.int_to_float(base.real().element, Extension::Sign);
+    create(re, re.with(re.val.literal(0.0)))
 }
 
 fn real_function<'b>(z: Num<'b>, compute: impl FnOnce(Complex<'b>) -> Val<'b>) -> Num<'b> {

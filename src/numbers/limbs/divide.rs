@@ -24,12 +24,21 @@ pub fn unsigned<'b>(dividend: Limbs<'_, 'b>, divisor: Limbs<'_, 'b>) -> Division
     if let Some(exponent) = constant_exponent(divisor) {
         return by_power_of_two(dividend, exponent);
     }
+    let both = b.routine("divide", &[dividend, divisor].concat(), |operands| {
+        let (dividend, divisor) = operands.split_at(operands.len() / 2);
+        short_or_long(dividend, divisor)
+    });
+    let (quotient, remainder) = both.split_at(dividend.len());
+    Division { quotient: quotient.into(), remainder: remainder.into() }
+}
+
+/// The quotient's limbs, then the remainder's.
+fn short_or_long<'b>(dividend: Limbs<'_, 'b>, divisor: Limbs<'_, 'b>) -> Vals<'b> {
+    let b = dividend[0].b;
     // Wide types mostly hold small numbers, such as indices.
     let is_wide = (union(&dividend[1..]) | union(&divisor[1..])).differs(0).any();
     let bundled = |division: Division<'b>| b.bundle(&[division.quotient, division.remainder].concat());
-    let both = b.choose(is_wide, || bundled(long(dividend, divisor)), || bundled(short(dividend, divisor))).parts();
-    let (quotient, remainder) = both.split_at(dividend.len());
-    Division { quotient: quotient.into(), remainder: remainder.into() }
+    b.choose(is_wide, || bundled(long(dividend, divisor)), || bundled(short(dividend, divisor))).parts()
 }
 
 /// `n`, for a constant that is 2 to the power `n`.

@@ -5,6 +5,7 @@ use crate::numbers::Num;
 use crate::numbers::float_bits::rounded_to_odd;
 use crate::spirv::{Op, Val};
 use crate::types::FastMath;
+use smallvec::smallvec;
 
 pub fn fma<'b>(a: Num<'b>, b: Num<'b>, c: Num<'b>) -> Num<'b> {
     let may_round_twice = a.b().fast_math().intersects(FastMath::CONTRACT | FastMath::AFN);
@@ -12,8 +13,11 @@ pub fn fma<'b>(a: Num<'b>, b: Num<'b>, c: Num<'b>) -> Num<'b> {
         return a.rounded(a.val.mul_add(b.val, c.val));
     }
     let (b, c) = (b.widened().val, c.widened().val);
-    // An f32 holds the product of two narrower floats exactly.
-    a.mapped(|wide| if a.width() < 32 { sum_to_odd(wide * b, c) } else { rescaled(wide, b, c) })
+    if a.width() < 32 {
+        // An f32 holds the product of two narrower floats exactly.
+        return a.mapped(|a| sum_to_odd(a * b, c));
+    }
+    a.mapped(|a| a.b.routine("fma", &[a, b, c], |x| smallvec![rescaled(x[0], x[1], x[2])])[0])
 }
 
 /// Moves the terms away from the ends of the range, where their exact parts would not fit.

@@ -31,6 +31,7 @@ use super::table::{Row, Rule::*};
 use super::{Num, small_float};
 use crate::spirv::{Op, Scalar, Val};
 use crate::types::FastMath;
+use smallvec::smallvec;
 
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[
@@ -55,36 +56,35 @@ pub(super) const ROWS: &[Row] = &[
     (&["math.round"], Unary(|x| x.mapped(rounding::half_away))),
     (&["math.trunc"], Unary(|x| x.mapped(rounding::towards_zero))),
     (&["math.fma"], Ternary(fma::fma)),
-    (&["arith.remf"], Binary(|x, y| x.mapped(|x| remainder::remainder(x, y.widened().val)))),
+    (&["arith.remf"], Binary(|x, y| x.function_with("remf", y, remainder::remainder))),
 
     (&["math.sqrt"], Unary(|x| x.mapped(sqrt))),
     (&["math.rsqrt"], Unary(|x| x.mapped(|x| x.unary(Op::InverseSqrt)))),
-    (&["math.cbrt"], Unary(|x| x.mapped(power::cbrt))),
-    (&["math.powf"], Binary(|x, y| x.mapped(|x| power::pow(x, y.widened().val)))),
-    (&["math.exp"], Unary(|x| x.mapped(exp))),
-    (&["math.exp2"], Unary(|x| x.mapped(exp::exp2))),
-    (&["math.expm1"], Unary(|x| x.mapped(expm1))),
-    (&["math.log"], Unary(|x| x.mapped(log))),
-    (&["math.log2"], Unary(|x| x.mapped(log::log2))),
-    (&["math.log10"], Unary(|x| x.mapped(log::log10))),
-    (&["math.log1p"], Unary(|x| x.mapped(log1p))),
-    (&["math.erf"], Unary(|x| x.mapped(erf::erf))),
-    (&["math.erfc"], Unary(|x| x.mapped(erf::erfc))),
-
-    (&["math.sin"], Unary(|x| x.mapped(|x| sin_cos(x)[0]))),
-    (&["math.cos"], Unary(|x| x.mapped(|x| sin_cos(x)[1]))),
+    (&["math.cbrt"], Unary(|x| x.function("cbrt", power::cbrt))),
+    (&["math.exp"], Unary(|x| x.function("exp", exp))),
+    (&["math.exp2"], Unary(|x| x.function("exp2", exp::exp2))),
+    (&["math.expm1"], Unary(|x| x.function("expm1", expm1))),
+    (&["math.log"], Unary(|x| x.function("log", log))),
+    (&["math.log2"], Unary(|x| x.function("log2", log::log2))),
+    (&["math.log10"], Unary(|x| x.function("log10", log::log10))),
+    (&["math.log1p"], Unary(|x| x.function("log1p", log1p))),
+    (&["math.erf"], Unary(|x| x.function("erf", erf::erf))),
+    (&["math.erfc"], Unary(|x| x.function("erfc", erf::erfc))),
+    (&["math.sin"], Unary(|x| x.function("sin", |x| sin_cos(x)[0]))),
+    (&["math.cos"], Unary(|x| x.function("cos", |x| sin_cos(x)[1]))),
+    (&["math.tan"], Unary(|x| x.function("tan", trig::tan))),
+    (&["math.asin"], Unary(|x| x.function("asin", arc::asin))),
+    (&["math.acos"], Unary(|x| x.function("acos", arc::acos))),
+    (&["math.atan"], Unary(|x| x.function("atan", arc::atan))),
+    (&["math.sinh"], Unary(|x| x.function("sinh", sinh))),
+    (&["math.cosh"], Unary(|x| x.function("cosh", cosh))),
+    (&["math.tanh"], Unary(|x| x.function("tanh", hyperbolic::tanh))),
+    (&["math.asinh"], Unary(|x| x.function("asinh", hyperbolic::asinh))),
+    (&["math.acosh"], Unary(|x| x.function("acosh", hyperbolic::acosh))),
+    (&["math.atanh"], Unary(|x| x.function("atanh", hyperbolic::atanh))),
     (&["math.sincos"], TwoResults(|x| x[0].computed(sin_cos))),
-    (&["math.tan"], Unary(|x| x.mapped(trig::tan))),
-    (&["math.asin"], Unary(|x| x.mapped(arc::asin))),
-    (&["math.acos"], Unary(|x| x.mapped(arc::acos))),
-    (&["math.atan"], Unary(|x| x.mapped(arc::atan))),
-    (&["math.atan2"], Binary(|y, x| y.mapped(|y| atan2(y, x.widened().val)))),
-    (&["math.sinh"], Unary(|x| x.mapped(sinh))),
-    (&["math.cosh"], Unary(|x| x.mapped(cosh))),
-    (&["math.tanh"], Unary(|x| x.mapped(hyperbolic::tanh))),
-    (&["math.asinh"], Unary(|x| x.mapped(hyperbolic::asinh))),
-    (&["math.acosh"], Unary(|x| x.mapped(hyperbolic::acosh))),
-    (&["math.atanh"], Unary(|x| x.mapped(hyperbolic::atanh))),
+    (&["math.powf"], Binary(power::powf)),
+    (&["math.atan2"], Binary(|y, x| y.function_with("atan2", x, atan2))),
 ];
 
 impl<'b> Num<'b> {
@@ -95,6 +95,15 @@ impl<'b> Num<'b> {
 
     fn mapped(self, compute: impl FnOnce(Val<'b>) -> Val<'b>) -> Self {
         self.computed(|x| [compute(x)])[0]
+    }
+
+    /// Like [`Self::mapped`], but a long sequence is built once for each module.
+    fn function(self, name: &'static str, compute: fn(Val<'_>) -> Val<'_>) -> Self {
+        self.mapped(|x| x.b.routine(name, &[x], |x| smallvec![compute(x[0])])[0])
+    }
+
+    fn function_with(self, name: &'static str, other: Self, compute: for<'r> fn(Val<'r>, Val<'r>) -> Val<'r>) -> Self {
+        self.mapped(|x| x.b.routine(name, &[x, other.widened().val], |x| smallvec![compute(x[0], x[1])])[0])
     }
 }
 

@@ -5,13 +5,19 @@ use super::log::precise_log;
 use super::pair::Pair;
 use super::{may_approximate, polynomial};
 use crate::numbers::{Extension, IntPredicate, Num};
-use crate::spirv::{Op, Scalar, Val};
+use crate::spirv::{Op, Val};
 use crate::types::Element;
 
-pub fn pow<'b>(x: Val<'b>, y: Val<'b>) -> Val<'b> {
-    if let Some(power) = small_constant_power(x, y) {
-        return power;
+/// Squares and cubes are the most common powers by far, and need only products.
+pub fn powf<'b>(x: Num<'b>, y: Num<'b>) -> Num<'b> {
+    let is_exponent = |n: &u32| y.val.uniform_bits() == y.val.literal(f64::from(*n)).uniform_bits();
+    match (1..=3).find(is_exponent) {
+        Some(exponent) => x.mapped(|x| (1..exponent).fold(x, |power, _| power * x)),
+        None => x.function_with("powf", y, pow),
     }
+}
+
+pub fn pow<'b>(x: Val<'b>, y: Val<'b>) -> Val<'b> {
     if !x.b.target().is_shader() {
         return x.binary(Op::Pow, y);
     }
@@ -24,13 +30,6 @@ pub fn pow<'b>(x: Val<'b>, y: Val<'b>) -> Val<'b> {
         .negated_if(x.sign_bit() & is_odd)
         .except((x.less(0.0) & size.is_finite() & !is_whole(y)) | x.is_nan() | y.is_nan(), f64::NAN)
         .except(y.equals(0.0) | x.equals(1.0) | (size.equals(1.0) & y.is_infinite()), 1.0)
-}
-
-/// Squares and cubes are the most common powers by far.
-fn small_constant_power<'b>(x: Val<'b>, y: Val<'b>) -> Option<Val<'b>> {
-    let bits = y.uniform_bits()?;
-    let exponent = if y.scalar() == Scalar::F64 { f64::from_bits(bits) } else { f32::from_bits(bits as u32).into() };
-    [1.0, 2.0, 3.0].contains(&exponent).then(|| (1..exponent as u32).fold(x, |power, _| power * x))
 }
 
 /// For a positive, finite base and a finite exponent.

@@ -2,6 +2,7 @@
 
 mod body;
 mod globals;
+mod routines;
 
 use super::function::Instruction;
 use super::{Composite, Detail, Function, Module, Op, Symbol, Ty};

@@ -1,0 +1,88 @@
+//! Long sequences that a module needs many times, such as an accurate sine, as functions of their own.
+//!
+//! Each use then costs the pass one instruction, and the driver inlines what it wants to.
+
+use super::{Builder, Composite, Detail, Function, Op, Symbol, Ty, Val, Vals};
+use crate::types::FastMath;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// A sequence of up to this many instructions stays where it is used.
+const LONGEST_INLINE: usize = 16;
+
+type Types = SmallVec<[Ty; 4]>;
+
+pub(super) struct Routine {
+    pub symbol: Symbol,
+    pub function: Function,
+    pub result: Ty,
+}
+
+#[derive(Default)]
+pub(super) struct Routines {
+    /// `None` for a sequence that is too short to be called.
+    known: FxHashMap<(&'static str, Types, FastMath), Option<Callee>>,
+    pub(super) to_emit: Vec<Routine>,
+}
+
+#[derive(Clone)]
+struct Callee {
+    symbol: Symbol,
+    result: Ty,
+    members: Types,
+}
+
+impl Builder<'_> {
+    /// What `sequence` computes. It must be pure, have no bundles at either end, and be the only one
+    /// with this name.
+    pub fn routine<'b>(
+        &'b self,
+        name: &'static str,
+        operands: &[Val<'b>],
+        sequence: impl for<'r> Fn(&[Val<'r>]) -> Vals<'r>,
+    ) -> Vals<'b> {
+        let key = (name, operands.iter().map(|operand| operand.ty()).collect(), self.fast_math());
+        let known = self.module.routines.borrow().known.get(&key).cloned();
+        let callee = known.unwrap_or_else(|| {
+            let callee = self.define_routine(name, &key.1, &sequence);
+            self.module.routines.borrow_mut().known.insert(key, callee.clone());
+            callee
+        });
+        let Some(Callee { symbol, result, members }) = callee else { return sequence(operands) };
+        let packed = self.pure(Op::FunctionCall, result, operands, Detail::Symbol(symbol));
+        let member = |(position, &ty)| if members.len() == 1 { packed } else { packed.member(position, ty) };
+        members.iter().enumerate().map(member).collect()
+    }
+
+    fn define_routine(
+        &self,
+        name: &str,
+        parameters: &[Ty],
+        sequence: impl for<'r> Fn(&[Val<'r>]) -> Vals<'r>,
+    ) -> Option<Callee> {
+        let b = Builder::new(self.module);
+        let arguments: Vals = parameters.iter().map(|&ty| b.add_argument(Function::ENTRY, ty)).collect();
+        let results = b.with_fast_math(self.fast_math(), || sequence(&arguments));
+        let members: Types = results.iter().map(|value| value.ty()).collect();
+        let packed = match results[..] {
+            [only] => only,
+            _ => b.construct(self.module.ty(Composite::Struct(members.to_vec())), &results),
+        };
+        b.effect(Op::ReturnValue, Ty::Void, &[packed], Detail::None);
+        let (result, function) = (packed.ty(), b.function.take());
+        if length(&function) <= LONGEST_INLINE {
+            return None;
+        }
+        let symbol = self.module.fresh_symbol(&format!("__spirvify_{name}"));
+        self.module.routines.borrow_mut().to_emit.push(Routine { symbol, function, result });
+        Some(Callee { symbol, result, members })
+    }
+}
+
+/// The instructions that compute something.
+fn length(function: &Function) -> usize {
+    let instructions = function.instructions.iter().zip(function.liveness());
+    instructions
+        .filter(|(instruction, is_live)| *is_live && !matches!(instruction.op, Op::Constant | Op::Argument))
+        .count()
+}
