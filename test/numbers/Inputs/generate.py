@@ -15,6 +15,14 @@ SUITES = {
     "exact-floats": floats.exact,
     "special-cases": floats.functions,
     "complex": complexes.cases,
+    "opencl": lambda: [
+        ("integers", integers.edges(128, 8, None)),
+        ("bytes", integers.every_pair(8)),
+        ("casts", floats.every_pattern("f8E4M3FN", "f64")),
+        *((f"exact-{t}", floats.edges(t, 4)) for t in ["f16", "f32", "f64"]),
+        *((f"functions-{t}", floats.special_cases(t, 0, 16)) for t in ["f16", "f32", "f64"]),
+        *complexes.cases(),
+    ],
 }
 
 folder = Path(sys.argv[2])
