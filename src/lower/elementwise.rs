@@ -66,8 +66,9 @@ fn predicate_of(rule: Rule, op: Operation<'_>) -> Result<usize> {
             Some(number) => number.as_integer().expect("a number") as usize,
             None => index_predicate(op.required("pred")),
         }),
+        Rule::Narrow => Ok(op.attribute("roundingmode").and_then(Attribute::as_integer).unwrap_or(0) as usize),
         Rule::Cast(_) if op.attribute("roundingmode").is_some_and(|mode| mode.as_integer() != Some(0)) => {
-            refuse!("floats are rounded only to nearest even; drop the rounding mode")
+            refuse!("it rounds only to nearest even; divide by the scale, then use arith.truncf")
         }
         _ => Ok(0),
     }

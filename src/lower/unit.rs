@@ -81,6 +81,7 @@ impl<'a, 'c> Unit<'a, 'c> {
             Destination::InPlace => source.body(0),
             Destination::Module(body) => body,
         };
+        emitter.routines(source, InsertionPoint::EndOf(body));
         emitter.globals(source.location(), InsertionPoint::start_of(body));
         if let Destination::InPlace = self.destination {
             functions.into_iter().for_each(|function| self.editor.retire(function));

@@ -2,9 +2,6 @@
 
 // What needs no emulation pays for none, and a long sequence is there once however often it is used.
 module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader, Int8], []>, #spirv.resource_limits<>>} {
-  // CHECK-LABEL: spirv.func @__spirvify_log(
-  // CHECK-NOT: spirv.func @__spirvify_log
-
   // CHECK-LABEL: spirv.func @native
   // CHECK-NEXT: spirv.IAdd {{.*}} : i8
   // CHECK-NEXT: spirv.ReturnValue
@@ -50,4 +47,7 @@ module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader
     %max = arith.maximumf %fma, %x fastmath<nnan,nsz> : f32
     return %max : f32
   }
+
+  // CHECK-LABEL: spirv.func @__spirvify_log(
+  // CHECK-NOT: spirv.func @__spirvify_log
 }
