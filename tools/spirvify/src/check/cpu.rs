@@ -39,8 +39,10 @@ const SOFT_FLOAT: &[&str] = &[
 const TO_LLVM: &[&str] = &[
     "convert-math-to-llvm{approximate-log1p=false}",
     "convert-math-to-libm",
-    "arith-expand",
     "convert-vector-to-llvm",
+    // Before `arith-expand`, whose `minimumf` and `maximumf` ignore the sign of zero.
+    "convert-arith-to-llvm",
+    "arith-expand",
     "convert-to-llvm",
     "reconcile-unrealized-casts",
 ];
