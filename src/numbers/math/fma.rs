@@ -4,7 +4,7 @@ use super::pair::Pair;
 use crate::numbers::Num;
 use crate::numbers::float_bits::rounded_to_odd;
 use crate::spirv::{Op, Val};
-use crate::types::FastMath;
+use crate::types::{FastMath, FloatFormat};
 use smallvec::smallvec;
 
 pub fn fma<'b>(a: Num<'b>, b: Num<'b>, c: Num<'b>) -> Num<'b> {
@@ -13,28 +13,30 @@ pub fn fma<'b>(a: Num<'b>, b: Num<'b>, c: Num<'b>) -> Num<'b> {
         return a.rounded(a.val.mul_add(b.val, c.val));
     }
     let (b, c) = (b.widened().val, c.widened().val);
-    if a.width() < 32 {
-        // An f32 holds the product of two narrower floats exactly.
+    if a.width() < 32 && a.format() != FloatFormat::BF16 {
+        // An f32 holds the product exactly.
         return a.mapped(|a| sum_to_odd(a * b, c));
     }
-    a.mapped(|a| a.b.routine("fma", &[a, b, c], |x| smallvec![rescaled(x[0], x[1], x[2])])[0])
+    a.mapped(|a| a.b.routine("fma", &[a, b, c], |x| smallvec![fused(x[0], x[1], x[2])])[0])
 }
 
-/// Moves the terms away from the ends of the range, where their exact parts would not fit.
-fn rescaled<'b>(a: Val<'b>, b: Val<'b>, c: Val<'b>) -> Val<'b> {
-    let (product, largest) = (a * b, a.largest_exponent());
-    let size = product.abs().max(c.abs());
-    let lift = 2_f64.powi(3 * a.digits());
-    let is_tiny = size.less(2_f64.powi(2 * a.digits() - largest));
-    let is_huge = size.greater(2_f64.powi(largest - 2));
-    let by_size = |tiny: f64, huge: f64| a.literal(1.0).except(is_tiny, tiny).except(is_huge, huge);
-    // Scaling the larger factor down and the smaller one up keeps both in range.
-    let swaps = a.abs().less(b.abs()) ^ is_tiny;
-    let (scaled, other, scale) = (swaps.select(b, a), swaps.select(a, b), by_size(lift, 0.25));
-    let result = rounded_once(scaled * scale, other, c * scale);
-    // Without a rounding to avoid, the plain form has the right infinity, NaN or sign of zero.
-    let plain = (scaled * scale).mul_add(other, c * scale).except(c.is_infinite() & a.is_finite() & b.is_finite(), c);
-    plain.except(result.is_finite() & result.differs(0.0), result) * by_size(lift.recip(), 4.0)
+fn fused<'b>(a: Val<'b>, b: Val<'b>, c: Val<'b>) -> Val<'b> {
+    let is_ordinary = |x: Val<'b>| x.is_finite() & x.differs(0.0);
+    let with_ordinary_factors = of_ordinary(a, b, c).except(!c.is_finite(), c).except(c.equals(0.0), a * b);
+    (is_ordinary(a) & is_ordinary(b)).select(with_ordinary_factors, a.mul_add(b, c))
+}
+
+/// Works on the significands, so that no partial product overflows or is flushed to zero.
+fn of_ordinary<'b>(a: Val<'b>, b: Val<'b>, c: Val<'b>) -> Val<'b> {
+    let [(left, a_exponent), (right, b_exponent), (addend, c_exponent)] = [a, b, c].map(|x| {
+        let (significand, exponent) = x.abs().decomposed(1.0);
+        (significand.signed_like(x), exponent)
+    });
+    let exponent = a_exponent + b_exponent;
+    // Below this range only the addend's sign matters, and above it the product does not.
+    let (offset, lowest, highest) = (c_exponent - exponent, -2 * a.digits() - 3, a.digits() + 3);
+    let sum = rounded_once(left, right, addend * a.power_of_two(offset.max(lowest).min(highest)));
+    sum.scaled(exponent.max(2 - 2 * a.largest_exponent())).except(offset.greater(highest), c)
 }
 
 /// The exact result is a sum of three floats. Rounding the two small ones to odd keeps all that the last

@@ -43,7 +43,7 @@ pub fn tan(x: Val<'_>) -> Val<'_> {
 fn reduced(x: Val<'_>) -> [Val<'_>; 2] {
     let near = x.b.bundle(&reduced_in_floats(x));
     let is_far = x.greater(x.by_precision(1024.0, 1048576.0)) & x.less(f64::INFINITY);
-    let both = x.b.choose(is_far.any(), || is_far.select(x.b.bundle(&reduced_in_integers(x)), near), || near);
+    let both = x.b.choose_or(is_far.any(), || is_far.select(x.b.bundle(&reduced_in_integers(x)), near), near);
     [both.operand(0), both.operand(1)]
 }
 

@@ -21,11 +21,22 @@ def safe_divisor(k: Kernel, op: str, a: str, b: str, t: str) -> str:
     return k.select(is_unsafe, k.constant(1, t), b, t)
 
 
+def floor_quotient(k: Kernel, a: str, b: str, t: str) -> str:
+    """Beyond 64 bits the CPU lowering of floordivsi adds 2^64 - 1 where it means -1."""
+    remainder, zero = k.op("arith.remsi", t, a, b), k.constant(0, t)
+    is_opposite = k.op("arith.cmpi slt,", t, k.op("arith.xori", t, a, b), zero)
+    is_too_high = k.op("arith.andi", "i1", is_opposite, k.op("arith.cmpi ne,", t, remainder, zero))
+    return k.op("arith.subi", t, k.op("arith.divsi", t, a, b), k.cast("extui", is_too_high, "i1", t))
+
+
 def add_binary_ops(k: Kernel, a: str, b: str, t: str) -> None:
     amount = k.op("arith.remui", t, b, k.constant(width(t), t))
     for op in TOTAL + DIVISIONS + SHIFTS:
         right = safe_divisor(k, op, a, b, t) if op in DIVISIONS else amount if op in SHIFTS else b
-        k.store(k.op(f"arith.{op}", t, a, right), t, op)
+        result = k.op(f"arith.{op}", t, a, right)
+        if op == "floordivsi" and width(t) > 64:
+            result = k.unlike_cpu(result, floor_quotient(k, a, right, t), t)
+        k.store(result, t, op)
     for predicate in PREDICATES:
         k.store(k.op(f"arith.cmpi {predicate},", t, a, b), "i1", predicate)
     for op in ["mulsi_extended", "mului_extended"]:
@@ -47,9 +58,10 @@ def add_unary_ops(k: Kernel, a: str, t: str) -> None:
 
 def add_float_casts(k: Kernel, a: str, t: str, real: str) -> None:
     for to_float, back in [("sitofp", "fptosi"), ("uitofp", "fptoui")]:
-        k.store(k.cast(to_float, a, t, real), real, to_float)
         # The shift keeps the float finite, and the factor keeps it in the integer's range.
         small = k.op("arith.shrsi" if back == "fptosi" else "arith.shrui", t, a, k.constant(max(width(t) - 126, 0), t))
+        # Beyond 128 bits the CPU lowering does not overflow to infinity.
+        k.store(k.cast(to_float, small if width(t) > 128 and real == "f32" else a, t, real), real, to_float)
         fraction = k.op("arith.mulf", real, k.cast(to_float, small, t, real), k.constant(0.75, real))
         k.store(k.cast(back, fraction, real, t), t, back)
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 WORKGROUP = 64
+EXPONENT_MASKS = {"bf16": 0xFF << 7, "f32": 0xFF << 23, "f64": 0x7FF << 52}
 
 
 def width(scalar: str) -> int:
@@ -31,6 +32,10 @@ class Kernel:
         self.lines.append(f"{name}{f':{results}' if results > 1 else ''} = {op}")
         return name
 
+    def unlike_cpu(self, on_device: str, on_cpu: str, scalar: str) -> str:
+        """For an op that the CPU lowering gets wrong: the reference takes a value that is computed otherwise."""
+        return self.select("%is_device", on_device, on_cpu, scalar, condition_type="i1")
+
     def op(self, name: str, scalar: str, *operands: str, results: int = 1) -> str:
         return self.emit(f"{name} {', '.join(operands)} : {self.type(scalar)}", results)
 
@@ -42,8 +47,9 @@ class Kernel:
     def constant(self, value: object, scalar: str) -> str:
         return self.op("arith.constant", scalar, f"{value}" if self.lanes == 1 else f"dense<{value}>")
 
-    def select(self, condition: str, if_true: str, if_false: str, scalar: str) -> str:
-        return self.emit(f"arith.select {condition}, {if_true}, {if_false} : {self.type('i1')}, {self.type(scalar)}")
+    def select(self, condition: str, if_true: str, if_false: str, scalar: str, condition_type: str = "") -> str:
+        types = f"{condition_type or self.type('i1')}, {self.type(scalar)}"
+        return self.emit(f"arith.select {condition}, {if_true}, {if_false} : {types}")
 
     def row_number(self) -> str:
         return self.emit("arith.index_cast %row : index to i32")
@@ -60,9 +66,20 @@ class Kernel:
             extract = f"vector.extract {value}[{lane}] : {scalar} from {self.type(scalar)}"
             self.outputs[scalar].append((value if self.lanes == 1 else self.emit(extract), label))
 
+    def flushed(self, value: str, scalar: str) -> str:
+        """Zero in place of a subnormal, in the formats in which Vulkan may flush one."""
+        if scalar not in EXPONENT_MASKS:
+            return value
+        t = f"i{width(scalar)}"
+        bits = self.cast("bitcast", value, scalar, t)
+        exponent = self.op("arith.andi", t, bits, self.constant(EXPONENT_MASKS[scalar], t))
+        zero = self.op("arith.andi", t, bits, self.constant(2 ** (width(t) - 1), t))
+        is_subnormal = self.op("arith.cmpi eq,", t, exponent, self.constant(0, t))
+        return self.cast("bitcast", self.select(is_subnormal, zero, bits, t), t, scalar)
+
     def store_bits(self, value: str, scalar: str, label: str) -> None:
         """Stores a float so that the sign of zero counts, and the bits of a NaN do not."""
-        integer = f"i{width(scalar)}"
+        integer, value = f"i{width(scalar)}", self.flushed(value, scalar)
         is_nan = self.op("arith.cmpf uno,", scalar, value, value)
         bits = self.cast("extui", self.cast("bitcast", value, scalar, integer), integer, "i64")
         self.store(self.select(is_nan, self.constant(-1, "i64"), bits, "i64"), "i64", label)
@@ -95,12 +112,14 @@ module attributes {{{self.attributes}}} {{
 gpu.module @kernels {{
 gpu.func @main({arguments}) kernel
     attributes {{spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [{WORKGROUP}, 1, 1]>}} {{
+%is_device = arith.constant true
 %row = gpu.global_id x
 {body}
 gpu.return
 }}
 }}
 func.func @reference({arguments}) {{
+%is_device = arith.constant false
 %first = arith.constant 0 : index
 %step = arith.constant 1 : index
 %rows = arith.constant {self.rows} : index

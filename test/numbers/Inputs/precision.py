@@ -41,7 +41,11 @@ class Format:
         return bool(2.0 ** (1 - self.largest_exponent) <= abs(value) < 1.999 * 2.0**self.largest_exponent)
 
 
-FORMATS = [Format("f16", 16, "e", 15, "full"), Format("f32", 32, "f", 127, "base"), Format("f64", 64, "d", 1023, "full")]
+FORMATS = [
+    Format("f16", 16, "e", 15, "full"),
+    Format("f32", 32, "f", 127, "base"),
+    Format("f64", 64, "d", 1023, "full"),
+]
 
 
 def argument(rng: random.Random, form: Format) -> float:

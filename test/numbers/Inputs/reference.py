@@ -104,6 +104,6 @@ FUNCTIONS: dict[str, Callable[..., Decimal]] = {
     "cosh": lambda x: (x.exp() + (-x).exp()) / 2,
     "tanh": tanh,
     "asinh": lambda x: log1p(abs(x) + x * x / (1 + (1 + x * x).sqrt())).copy_sign(x),
-    "acosh": lambda x: log1p(x - 1 + (x * x - 1).sqrt()),
+    "acosh": lambda x: log1p(x - 1 + (x - 1).sqrt() * (x + 1).sqrt()),
     "atanh": lambda x: (log1p(x) - log1p(-x)) / 2,
 }

@@ -12,7 +12,7 @@ const MOST_SCALARS: u64 = 1 << 26;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Memory {
     Cpu,
-    /// As on the CPU, except that `i2` and `i4` elements are packed.
+    /// As on the CPU, except that elements of 2 and 4 bits are packed.
     Device,
 }
 
@@ -142,9 +142,9 @@ impl<'c> Element<'c> {
     /// LLVM pads a vector to a power of two, and an integer to its alignment, which stops at 16 bytes.
     fn row_bits(&self, memory: Memory) -> u64 {
         let bits = self.lanes * u64::from(self.number.width());
-        match (self.is_vector, self.number) {
-            (false, Number::Integer { width: 2 | 4 }) if memory == Memory::Device => bits,
-            (false, _) if bits > 128 => bits.next_multiple_of(128),
+        match self.is_vector {
+            false if matches!(bits, 2 | 4) && memory == Memory::Device => bits,
+            false if bits > 128 => bits.next_multiple_of(128),
             _ => bits.next_power_of_two().max(8),
         }
     }
