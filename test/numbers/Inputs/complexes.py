@@ -8,6 +8,7 @@ from kernel import Kernel
 
 UNARY = ["neg", "conj", "sign", "sqrt", "rsqrt", "exp", "expm1", "log", "log1p", "sin", "cos", "tan", "tanh"]
 BINARY = ["add", "sub", "mul", "div", "pow"]
+SPECIAL = ["0", "-0", "1", "-1.25", "0.75", "inf", "-inf", "nan"]
 
 
 def all_ops(part: str, header: list[str], parts: list[list[str]], ops: list[str]) -> Kernel:
@@ -26,10 +27,7 @@ def all_ops(part: str, header: list[str], parts: list[list[str]], ops: list[str]
 def cases() -> Iterator[tuple[str, Kernel]]:
     rng = random.Random(0)
     ordinary = [[f"{rng.uniform(-2, 2)}" for _ in range(256)] for _ in range(4)]
-    special = [
-        list(column)
-        for column in zip(*itertools.product("0 -0 1 -1.25 0.75 inf -inf nan".split(), repeat=4), strict=True)
-    ]
+    special = [list(column) for column in zip(*itertools.product(SPECIAL, repeat=4), strict=True)]
     yield "f32", all_ops("f32", ["tolerance: 2e-5"], ordinary, [*UNARY, *BINARY, "atan2", "powi"])
     yield "f64", all_ops("f64", ["tolerance: 1e-13", "targets: full"], ordinary, [*UNARY, *BINARY, "atan2", "powi"])
     # On the axes atan2 meets its branch cut, where the last bit of a square root decides between pi and -pi.

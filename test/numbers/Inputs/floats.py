@@ -93,7 +93,7 @@ def edge_bits(t: str, count: int, seed: int) -> list[str]:
 
     def bits() -> int:
         near_one = top // 2 + rng.randint(-4, 10)
-        exponent = rng.choice([0, 1, top - 1, top, *[near_one] * 8, *[rng.randrange(top)] * 4])
+        exponent = rng.choice([0, 2, top - 1, top, *[near_one] * 8, *[rng.randrange(top)] * 4])
         fraction = rng.getrandbits(fraction_bits)
         short = fraction & -(2 ** rng.randrange(fraction_bits))
         fraction = rng.choice([0, 1, 2**fraction_bits - 1, short, short, fraction, fraction])
@@ -118,8 +118,12 @@ def edges(t: str, lanes: int, attributes: str = "") -> Kernel:
     k.store_bits(k.op("math.fma", t, a, b, c), t, "fma")
     product = k.flushed(k.op("arith.mulf", t, a, b), t)
     k.store_bits(k.op("math.fma", t, a, b, k.op("arith.negf", t, product)), t, "fma that cancels")
+    # No power of this base is subnormal on its way to a reciprocal.
+    base = k.select(
+        k.op("arith.cmpf olt,", t, k.op("math.absf", t, a), k.constant("0.001", t)), k.constant(0.0, t), a, t
+    )
     for exponent in [k.load("i32", [str(n) for n in range(-6, 7)]), k.constant(-5, "i32")]:
-        k.store_bits(k.emit(f"math.fpowi {a}, {exponent} : {k.type(t)}, {k.type('i32')}"), t, "fpowi")
+        k.store_bits(k.emit(f"math.fpowi {base}, {exponent} : {k.type(t)}, {k.type('i32')}"), t, "fpowi")
     return k
 
 

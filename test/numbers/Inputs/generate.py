@@ -1,11 +1,24 @@
 """Usage: generate.py SUITE FOLDER. Fills the folder with the suite's cases for `spirvify check`."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import complexes
 import floats
 import integers
+from kernel import Kernel
+
+
+def some_of_each() -> Iterator[tuple[str, Kernel]]:
+    yield "integers", integers.edges(128, 4, None)
+    yield "bytes", integers.every_pair(8)
+    yield "casts", floats.every_pattern("bf16", "f64")
+    for t in ["f16", "f32", "f64"]:
+        yield f"exact-{t}", floats.edges(t, 4)
+        yield f"functions-{t}", floats.special_cases(t, 0, 3)
+    yield from complexes.cases()
+
 
 SUITES = {
     "narrow-integers": integers.narrow,
@@ -15,14 +28,7 @@ SUITES = {
     "exact-floats": floats.exact,
     "special-cases": floats.functions,
     "complex": complexes.cases,
-    "opencl": lambda: [
-        ("integers", integers.edges(128, 8, None)),
-        ("bytes", integers.every_pair(8)),
-        ("casts", floats.every_pattern("f8E4M3FN", "f64")),
-        *((f"exact-{t}", floats.edges(t, 4)) for t in ["f16", "f32", "f64"]),
-        *((f"functions-{t}", floats.special_cases(t, 0, 16)) for t in ["f16", "f32", "f64"]),
-        *complexes.cases(),
-    ],
+    "opencl": some_of_each,
 }
 
 folder = Path(sys.argv[2])

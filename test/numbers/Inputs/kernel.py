@@ -67,14 +67,14 @@ class Kernel:
             self.outputs[scalar].append((value if self.lanes == 1 else self.emit(extract), label))
 
     def flushed(self, value: str, scalar: str) -> str:
-        """Zero in place of a subnormal, in the formats in which Vulkan may flush one."""
+        """Zero in place of what Vulkan may flush: a subnormal, or what may have been one before rounding."""
         if scalar not in EXPONENT_MASKS:
             return value
-        t = f"i{width(scalar)}"
+        t, mask = f"i{width(scalar)}", EXPONENT_MASKS[scalar]
         bits = self.cast("bitcast", value, scalar, t)
-        exponent = self.op("arith.andi", t, bits, self.constant(EXPONENT_MASKS[scalar], t))
+        exponent = self.op("arith.andi", t, bits, self.constant(mask, t))
         zero = self.op("arith.andi", t, bits, self.constant(2 ** (width(t) - 1), t))
-        is_subnormal = self.op("arith.cmpi eq,", t, exponent, self.constant(0, t))
+        is_subnormal = self.op("arith.cmpi ule,", t, exponent, self.constant(mask & -mask, t))
         return self.cast("bitcast", self.select(is_subnormal, zero, bits, t), t, scalar)
 
     def store_bits(self, value: str, scalar: str, label: str) -> None:

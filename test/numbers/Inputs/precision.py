@@ -37,8 +37,8 @@ class Format:
     def bits(self, value: float) -> int:
         return int.from_bytes(struct.pack(f"<{self.code}", value), "little")
 
-    def is_normal(self, value: float | Decimal) -> bool:
-        return bool(2.0 ** (1 - self.largest_exponent) <= abs(value) < 1.999 * 2.0**self.largest_exponent)
+    def is_normal(self, value: float) -> bool:
+        return math.ldexp(1, 1 - self.largest_exponent) <= abs(value) < math.ldexp(1.999, self.largest_exponent)
 
 
 FORMATS = [
@@ -72,7 +72,7 @@ def sample(name: str, form: Format, rng: random.Random) -> tuple[int, int, int, 
             exact = FUNCTIONS[name](*map(Decimal, operands)) if all(map(form.is_normal, operands)) else Decimal(0)
         except DecimalException:
             continue
-        if form.is_normal(exact):
+        if form.is_normal(float(exact)):
             bits = form.bits(float(exact))
             size = Decimal(abs(form.value(bits)))
             neighbour = Decimal(abs(form.value(bits + (1 if abs(exact) > size else -1))))
