@@ -6,10 +6,6 @@ use crate::spirv::Scalar;
 
 pub const ATTRIBUTE: &str = "spirv.target_env";
 
-/// Vulkan 1.1 with no optional capability.
-pub const DEFAULT: &str =
-    "#spirv.target_env<#spirv.vce<v1.3, [Shader], [SPV_KHR_storage_buffer_storage_class]>, #spirv.resource_limits<>>";
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Flavor {
     Shader,
@@ -27,14 +23,20 @@ pub struct Target {
 }
 
 impl Target {
-    /// The target environment of the nearest op around `op` that has one, else the default.
-    pub fn environment_of(op: Operation<'_>) -> Attribute<'_> {
+    /// The target environment of the nearest op around `op` that has one. The default is Vulkan 1.1,
+    /// with no optional capability but the one that a 64-bit index takes.
+    pub fn environment_for(op: Operation<'_>, index_width: u32) -> Attribute<'_> {
         let candidates = std::iter::successors(Some(op), |op| op.parent()).flat_map(|op| {
             let listed = op.attribute("targets").map(Attribute::elements);
             listed.into_iter().flatten().chain(op.attribute(ATTRIBUTE))
         });
         let found = candidates.into_iter().find(|attribute| attribute.as_target_env().is_some());
-        found.or_else(|| Attribute::parse(op.context(), DEFAULT)).expect("the default target parses")
+        let default = || {
+            let capabilities = if index_width == 64 { "Shader, Int64" } else { "Shader" };
+            let triple = format!("#spirv.vce<v1.3, [{capabilities}], [SPV_KHR_storage_buffer_storage_class]>");
+            Attribute::parse(op.context(), &format!("#spirv.target_env<{triple}, #spirv.resource_limits<>>"))
+        };
+        found.or_else(default).expect("the default target parses")
     }
 
     pub fn new(environment: Attribute<'_>, index_width: u32) -> Self {

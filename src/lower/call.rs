@@ -3,7 +3,7 @@
 //! Logical addressing cannot pass a pointer to a buffer, so a function that takes memrefs is lowered
 //! once for each set of roots that it is called with. One that returns a memref is inlined.
 
-use super::carrier::{Carrier, part_types, rebuild_all, widen_all};
+use super::carrier::{Carrier, Types, part_types, rebuild_all, widen_all};
 use super::function::{Decorated, signature};
 use super::support::Row;
 use super::unit::{Destination, Unit};
@@ -12,7 +12,7 @@ use crate::error::{Result, refuse};
 use crate::limits;
 use crate::memory::{Place, Root, Roots, Storage};
 use crate::mlir::{Operation, Type};
-use crate::spirv::{Builder, Detail, Function, Op, StorageClass, Symbol, Ty, Val, Vals};
+use crate::spirv::{Builder, Detail, Function, Op, StorageClass, Symbol, Val, Vals};
 use crate::types::SourceType;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -55,8 +55,8 @@ impl Buffers {
     }
 
     /// The types of all parts, for carriers whose roots are not filled in yet.
-    pub fn part_types<'b>(&self, b: &'b Builder, carriers: &[Carrier<'b>]) -> Vec<Ty> {
-        let (mut keys, mut types) = (self.0.iter(), Vec::new());
+    pub fn part_types<'b>(&self, b: &'b Builder, carriers: &[Carrier<'b>]) -> Types {
+        let (mut keys, mut types) = (self.0.iter(), Types::new());
         for carrier in carriers {
             if let (Carrier::MemRef { .. }, Some(key)) = (carrier, keys.clone().next()) {
                 types.extend(std::iter::repeat_n(
@@ -133,8 +133,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
         widen_all(&mut carriers, &arguments);
         let (buffers, operands) = self.send_arguments(&carriers, &arguments)?;
         let (symbol, parts) = (self.instance(callee, &carriers, buffers)?, part_types(self.b, &results));
-        let packed =
-            self.b.effect(Op::FunctionCall, self.packed_type(parts.clone())?, &operands, Detail::Symbol(symbol));
+        let packed = self.b.effect(Op::FunctionCall, self.packed_type(&parts)?, &operands, Detail::Symbol(symbol));
         self.define_all(op, rebuild_all(self.b, &results, self.unpack(packed, &parts)))
     }
 
@@ -172,7 +171,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
             return Ok((buffers, all));
         }
         all.retain(|part: &mut Val| !pointers.contains(part));
-        pointers.insert(0, self.pack(self.packed_type(all.iter().map(|part| part.ty()).collect())?, &all));
+        pointers.insert(0, self.pack(self.packed_type(&all.iter().map(|part| part.ty()).collect::<Types>())?, &all));
         Ok((buffers, pointers))
     }
 

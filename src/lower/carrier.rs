@@ -10,6 +10,8 @@ use crate::types::{MemRefType, SourceType, VectorType};
 use crate::vectors::{self, Vector};
 use std::rc::Rc;
 
+pub type Types = smallvec::SmallVec<[Ty; 8]>;
+
 #[derive(Clone)]
 pub enum Carrier<'b> {
     Numbers {
@@ -42,8 +44,12 @@ impl<'b> Carrier<'b> {
         match self {
             Self::Numbers { ty, width } => {
                 let (scalar, count) = ty.element.parts(b.target());
-                let mut fragment = |lanes| {
-                    Num::from_parts(ty.element, &(0..count).map(|_| next(Ty::number(scalar, lanes))).collect::<Vals>())
+                let mut fragment = |lanes| match count {
+                    1 => Num::from_parts(ty.element, &[next(Ty::number(scalar, lanes))]),
+                    _ => Num::from_parts(
+                        ty.element,
+                        &(0..count).map(|_| next(Ty::number(scalar, lanes))).collect::<Vals>(),
+                    ),
                 };
                 if *width == ty.lanes() {
                     fragment(*width).into()
@@ -60,14 +66,12 @@ impl<'b> Carrier<'b> {
         }
     }
 
-    pub fn part_types(&self, b: &'b Builder, types: &mut Vec<Ty>) {
+    pub fn part_types(&self, b: &'b Builder, types: &mut Types) {
         match self {
             Self::Numbers { ty, width } => {
                 let (scalar, count) = ty.element.parts(b.target());
-                types.extend(
-                    vectors::fragment_lengths(ty, *width)
-                        .flat_map(|lanes| std::iter::repeat_n(Ty::number(scalar, lanes), count)),
-                );
+                let mut add = |lanes| types.extend(std::iter::repeat_n(Ty::number(scalar, lanes), count));
+                if *width == ty.lanes() { add(*width) } else { vectors::fragment_lengths(ty, *width).for_each(add) }
             }
             Self::MemRef { ty, roots, has_base } => {
                 let count = usize::from(roots.len() > 1) + usize::from(*has_base) + ty.dynamic_fields().count();
@@ -83,8 +87,8 @@ pub fn widen_all<'b>(carriers: &mut [Carrier<'b>], values: &[Lowered<'b>]) -> bo
     carriers.iter_mut().zip(values).map(|(carrier, value)| carrier.widen(value)).filter(|&changed| changed).count() > 0
 }
 
-pub fn part_types<'b>(b: &'b Builder, carriers: &[Carrier<'b>]) -> Vec<Ty> {
-    let mut types = Vec::new();
+pub fn part_types<'b>(b: &'b Builder, carriers: &[Carrier<'b>]) -> Types {
+    let mut types = Types::new();
     carriers.iter().for_each(|carrier| carrier.part_types(b, &mut types));
     types
 }
@@ -157,7 +161,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
     pub fn flatten(&self, carrier: &Carrier<'b>, value: &Lowered<'b>, parts: &mut Vals<'b>) {
         match (carrier, value) {
             (Carrier::Numbers { ty, width }, Lowered::Number(number)) if *width == ty.lanes() => {
-                parts.extend(number.val.parts())
+                if number.val.is_bundle() { parts.extend(number.val.parts()) } else { parts.push(number.val) }
             }
             (Carrier::Numbers { ty, width }, _) => {
                 let vector = value.to_vector(ty);

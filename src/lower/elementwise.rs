@@ -15,30 +15,33 @@ impl<'b, 'c> Lowering<'b, 'c> {
         let result_type = self.unit.source_type(op.result(0).ty())?;
         let SourceType::Numbers(ty) = &*result_type else { return self.select_of_other_type(op) };
         let predicate = predicate_of(rule, op)?;
-        let Some(operands) = self.whole_operands(op)? else {
+        let mut operands = SmallVec::new();
+        if !self.whole_operands(op, &mut operands) {
             let operands = op.operands().map(|operand| self.vector(operand)).collect::<Result<SmallVec<[_; 3]>>>()?;
             let types = op.results().map(|result| self.type_of(result)).collect::<Result<SmallVec<[_; 2]>>>()?;
             let results = vectors::map(self, &operands, &types, |group| rule.apply(group, predicate, ty.element));
             return self.define_all(op, results.into_iter().map(Lowered::from));
-        };
+        }
         if operands.iter().all(|operand| self.is_constant(*operand))
             && let Some(folded) = self.fold(op)
         {
             return op.results().zip(folded).try_for_each(|(result, constant)| self.bind_constant(result, constant));
         }
-        self.define_all(op, rule.apply(&operands, predicate, ty.element).into_iter().map(Lowered::Number))
+        let results = rule.apply(&operands, predicate, ty.element);
+        results.iter().zip(op.results()).for_each(|(&number, result)| self.bind(result, Lowered::Number(number)));
+        Ok(())
     }
 
-    /// `None` unless each operand is one fragment.
-    fn whole_operands(&self, op: Operation<'c>) -> Result<Option<SmallVec<[Num<'b>; 3]>>> {
-        let mut numbers = SmallVec::new();
+    /// Collects the operands if each is one fragment, and says whether they are.
+    fn whole_operands(&self, op: Operation<'c>, numbers: &mut SmallVec<[Num<'b>; 3]>) -> bool {
+        let values = self.values.borrow();
         for operand in op.operands() {
-            match self.value(operand)? {
-                Lowered::Number(number) => numbers.push(number),
-                _ => return Ok(None),
+            match values.get(&operand) {
+                Some(Lowered::Number(number)) => numbers.push(*number),
+                _ => return false,
             }
         }
-        Ok(Some(numbers))
+        true
     }
 
     fn fold(&self, op: Operation<'c>) -> Option<SmallVec<[Attribute<'c>; 2]>> {

@@ -16,13 +16,9 @@ use crate::spirv::{Builder, Composite, Detail, Emitter, Function, Op, Ty, Val, V
 use crate::vectors;
 use smallvec::SmallVec;
 
-/// What says nothing of the `spirv.func`, or is written anew.
-#[rustfmt::skip]
-const CONSUMED_ATTRIBUTES: &[&str] = &[
-    "arg_attrs", "function_type", "gpu.kernel", "known_block_size", "known_cluster_size", "known_grid_size",
-    "llvm.emit_c_interface", "no_inline", "private_attrib_attrs", "res_attrs", "sym_name", "workgroup_attrib_attrs",
-    "workgroup_attributions",
-];
+/// Discardable attributes that say nothing of the `spirv.func`.
+const CONSUMED_ATTRIBUTES: &[&str] = &["gpu.kernel", "llvm.emit_c_interface", "sym_name", "workgroup_attributions"];
+const KEPT_BY_SPIRV_FUNCTIONS: &[&str] = &["arg_attrs", "function_control", "linkage_attributes", "res_attrs"];
 
 pub fn signature(function: Operation<'_>) -> (Vec<Type<'_>>, Vec<Type<'_>>) {
     function.required("function_type").as_type().and_then(Type::signature).expect("a function type")
@@ -73,35 +69,28 @@ impl<'e, 'a, 'c> FunctionEmitter<'e, 'a, 'c> {
             |symbol| Attribute::string(self.context, &self.unit.module.name(symbol)),
         );
 
-        let mut attributes = source.attributes().entries();
-        let has = |wanted: &str| attributes.iter().any(|(name, _)| *name == wanted);
-        let control =
-            (!has("function_control")).then(|| ("function_control", self.controls[usize::from(has("no_inline"))]));
-        attributes.retain(|(name, _)| !CONSUMED_ATTRIBUTES.contains(name));
-        attributes.extend([
-            ("sym_name", name),
-            ("function_type", Attribute::of_type(Type::function(self.context, &inputs, result.as_slice()))),
-        ]);
-        attributes.extend(control.into_iter().chain(self.argument_attributes(source, b, decorated)));
-        attributes.extend(kernel::implied_abi(source).map(|abi| (kernel::ABI, self.emitter.parse(&abi))));
+        let ty = Attribute::of_type(Type::function(self.context, &inputs, result.as_slice()));
         let at = match self.unit.destination {
             Destination::InPlace => InsertionPoint::Before(source),
             Destination::Module(body) => InsertionPoint::EndOf(body),
         };
-        self.emitter.declaration(self.name, source.location(), &attributes, 1, at)
+        // Set one by one, since a dictionary with the name in it would be new for each function.
+        let function = self.emitter.declaration(self.name, source.location(), &[], 1, at);
+        let set = |(name, value): (&str, _)| self.unit.editor.set_attribute(function, name, value);
+        let control = self.controls[usize::from(source.attribute("no_inline").is_some())];
+        [("sym_name", name), ("function_type", ty), ("function_control", control)].into_iter().for_each(set);
+        let inherent: &[&str] =
+            if source.op_name() == self.name { KEPT_BY_SPIRV_FUNCTIONS } else { &["sym_visibility"] };
+        inherent.iter().filter_map(|&name| Some((name, source.attribute(name)?))).for_each(set);
+        source.discardable_attributes().filter(|(name, _)| !CONSUMED_ATTRIBUTES.contains(name)).for_each(set);
+        self.argument_attributes(b, decorated).into_iter().for_each(set);
+        kernel::implied_abi(source).into_iter().for_each(|abi| set((kernel::ABI, self.emitter.parse(&abi))));
+        function
     }
 
-    fn argument_attributes(
-        &self,
-        source: Operation<'c>,
-        b: &Builder,
-        decorated: &Decorated,
-    ) -> Option<(&'static str, Attribute<'c>)> {
+    fn argument_attributes(&self, b: &Builder, decorated: &Decorated) -> Option<(&'static str, Attribute<'c>)> {
         if decorated.is_empty() {
-            return source
-                .attribute("arg_attrs")
-                .filter(|_| source.name() == "spirv.func")
-                .map(|kept| ("arg_attrs", kept));
+            return None;
         }
         let entries = |parameter: Val| {
             decorated.iter().find(|(decorated, _)| *decorated == parameter).map_or("", |(_, entries)| entries)
@@ -127,7 +116,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
                 "it returns a memref to callers outside the module; make it private, or take the buffer as an argument"
             );
         }
-        let result = self.packed_type(part_types(self.b, &results))?;
+        let result = self.packed_type(&part_types(self.b, &results))?;
         if let Some(entry) = source.region(0).entry() {
             kernel::check(source, &outputs)?;
             for attribution in entry.arguments().skip(inputs.len()) {
@@ -158,11 +147,11 @@ impl<'b, 'c> Lowering<'b, 'c> {
     }
 
     /// Nothing, the one part, or a struct of them all.
-    pub fn packed_type(&self, parts: Vec<Ty>) -> Result<Ty> {
-        Ok(match parts[..] {
+    pub fn packed_type(&self, parts: &[Ty]) -> Result<Ty> {
+        Ok(match *parts {
             [] => Ty::Void,
             [only] => only,
-            _ if parts.len() <= limits::STRUCT_MEMBERS => self.b.module.ty(Composite::Struct(parts)),
+            _ if parts.len() <= limits::STRUCT_MEMBERS => self.b.module.ty(Composite::Struct(parts.into())),
             _ => refuse!(
                 "its signature has over {} parts, more than a struct holds; pass a buffer instead",
                 limits::STRUCT_MEMBERS
@@ -202,7 +191,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
         let mut parameter = |ty| self.b.add_argument(Function::ENTRY, ty);
         let types = buffers.part_types(self.b, &carriers);
         let packed = match buffers.pointer_count() + types.len() > limits::PARAMETERS {
-            true => Some(self.unpack(parameter(self.packed_type(types.clone())?), &types)),
+            true => Some(self.unpack(parameter(self.packed_type(&types)?), &types)),
             false => None,
         };
         let (mut keys, mut parts) = (buffers.0.iter(), Vals::new());

@@ -71,12 +71,16 @@ impl<'c> Converter<'_, 'c> {
             ("addressing_model", parse(format!("#spirv.addressing_model<{addressing}>"))),
             ("memory_model", parse(format!("#spirv.memory_model<{memory}>"))),
             ("sym_name", Attribute::string(context, &format!("__spv__{}", source.symbol_name().unwrap_or_default()))),
-            (target::ATTRIBUTE, Target::environment_of(source)),
+            (target::ATTRIBUTE, self.environment(source)),
         ];
         Ok(Inserter { editor: self.editor, location: source.location(), at }.container("spirv.module", &attributes))
     }
 
     fn target(&self, module: Operation<'c>) -> Target {
-        Target::new(Target::environment_of(module), self.options.index_width)
+        Target::new(self.environment(module), self.options.index_width)
+    }
+
+    fn environment(&self, module: Operation<'c>) -> Attribute<'c> {
+        Target::environment_for(module, self.options.index_width)
     }
 }

@@ -67,6 +67,12 @@ impl<'a, 'c> Unit<'a, 'c> {
         let mut emitter = Emitter::new(self.editor, &self.module, source.context());
         let functions: Vec<_> =
             self.survey.functions.iter().copied().filter(|&function| self.is_device_code(function)).collect();
+        if self.options.index_width == 64
+            && !functions.is_empty()
+            && self.diagnostics.check(source, self.module.target.require("Int64", "use-64bit-index")).is_none()
+        {
+            return;
+        }
         self.survey.others.iter().for_each(|&op| self.other_op(op));
         let mut function_emitter = FunctionEmitter::new(self, &mut emitter, source.context());
         for &function in &functions {

@@ -85,6 +85,9 @@ impl<'b> View<'b> {
             Element::Complex(_) => value.real().with(b.assemble(&[(value.real().val, 0), (value.imaginary().val, 0)])),
             _ => value,
         };
+        if let [root] = &self.roots[..] {
+            return self.store_slots(root, first, slots);
+        }
         for root in &self.roots {
             b.when(self.points_into(root), || self.store_slots(root, first, slots));
         }
@@ -104,10 +107,13 @@ impl<'b> View<'b> {
         if let Some(row) = self.whole_row(root, first, count) {
             return Num::from_parts(slots.number, &[row.load()]);
         }
-        let contents: SmallVec<[_; 4]> =
-            self.run(first, count).into_iter().map(|address| self.load_slot(root, address)).collect();
-        let picks: SmallVec<[_; 4]> = contents.iter().map(|slot| (slot.val, 0)).collect();
-        let together = contents[0].with(b.assemble(&picks));
+        let mut together = self.load_slot(root, first);
+        if count > 1 {
+            let others = self.run(first, count).into_iter().skip(1).map(|address| self.load_slot(root, address).val);
+            together.val = b.assemble(
+                &[together.val].into_iter().chain(others).map(|slot| (slot, 0)).collect::<SmallVec<[_; 4]>>(),
+            );
+        }
         if let Cell::Bits(_) = root.storage.cell { slots.decode(together) } else { together }
     }
 
@@ -116,6 +122,9 @@ impl<'b> View<'b> {
             return row.store(value.val);
         }
         let contents = if let Cell::Bits(_) = root.storage.cell { self.slots().encode(value) } else { value };
+        if value.lanes() == 1 {
+            return self.store_slot(root, first, contents);
+        }
         for (lane, address) in self.run(first, value.lanes()).into_iter().enumerate() {
             self.store_slot(root, address, contents.with(contents.val.lane(lane)));
         }
@@ -132,6 +141,9 @@ impl<'b> View<'b> {
     }
 
     fn slot_index(&self, address: Address<'b>) -> Val<'b> {
+        if self.slots().row_stride == 1 && self.base.as_integer() == Some(0) {
+            return address.row;
+        }
         self.b().sharing(|| add_last(self.base, address.row * self.slots().row_stride) + address.slot)
     }
 
@@ -193,16 +205,14 @@ impl<'b> View<'b> {
 
 /// `sum + term`, with any constant added last, where the next constant can merge with it.
 fn add_last<'b>(sum: Val<'b>, term: Val<'b>) -> Val<'b> {
-    let split = |value: Val<'b>| match value.op() {
-        Op::Constant => (value.literal(0), value),
-        Op::IAdd if value.operand(1).is_constant() => (value.operand(0), value.operand(1)),
-        _ => (value, value.literal(0)),
-    };
-    if sum.is_constant() || term.is_constant() {
-        return sum + term;
+    let has_offset = |value: Val| value.op() == Op::IAdd && value.operand(1).is_constant();
+    match (sum, term) {
+        _ if sum.is_constant() || term.is_constant() => sum + term,
+        (offset, other) | (other, offset) if has_offset(offset) => {
+            add_last(offset.operand(0), other) + offset.operand(1)
+        }
+        _ => sum + term,
     }
-    let ((a, first), (b, second)) = (split(sum), split(term));
-    a + b + (first + second)
 }
 
 impl Slots {

@@ -94,11 +94,17 @@ impl<'c> Attribute<'c> {
         unsafe {
             (0..mlirDictionaryAttrGetNumElements(self.raw()))
                 .map(|i| mlirDictionaryAttrGetElement(self.raw(), i))
-                .filter_map(|entry| {
-                    let name = str::from_utf8(borrow_bytes(mlirIdentifierStr(entry.name))).ok()?;
-                    Some((name, Self::from_raw(entry.attribute)))
-                })
+                .filter_map(|entry| Self::from_named(entry))
                 .collect()
+        }
+    }
+
+    /// # Safety
+    /// A context that lives for `'c` owns the entry.
+    pub(super) unsafe fn from_named(entry: MlirNamedAttribute) -> Option<(&'c str, Self)> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            Some((str::from_utf8(borrow_bytes(mlirIdentifierStr(entry.name))).ok()?, Self::from_raw(entry.attribute)))
         }
     }
 

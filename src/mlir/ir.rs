@@ -111,6 +111,15 @@ impl<'c> Operation<'c> {
         unsafe { Attribute::try_from_raw(mlirOperationGetAttributeByName(self.raw(), string_ref(name))) }
     }
 
+    /// Those whose names are UTF-8.
+    pub fn discardable_attributes(self) -> impl Iterator<Item = (&'c str, Attribute<'c>)> {
+        // SAFETY: the op is live.
+        let count = unsafe { mlirOperationGetNumDiscardableAttributes(self.raw()) };
+        // SAFETY: each position is in range; the context owns names and attributes.
+        (0..count)
+            .filter_map(move |i| unsafe { Attribute::from_named(mlirOperationGetDiscardableAttribute(self.raw(), i)) })
+    }
+
     /// An attribute that the op's verifier guarantees.
     pub fn required(self, name: &str) -> Attribute<'c> {
         self.attribute(name).unwrap_or_else(|| panic!("'{}' has no '{name}'", self.name()))
@@ -137,17 +146,22 @@ impl<'c> Operation<'c> {
         unsafe { Operation::try_from_raw(mlirOperationGetNextInBlock(self.raw())) }
     }
 
-    /// Visits every op nested in this one, parents first, without recursion.
+    /// Visits every op nested in this one, in the order of the source, without recursion.
     pub fn walk(self, mut visit: impl FnMut(Operation<'c>)) {
-        let mut pending = smallvec::SmallVec::<[Operation; 8]>::from_slice(&[self]);
-        while let Some(parent) = pending.pop() {
-            for block in parent.regions().flat_map(Region::blocks) {
-                for op in block.operations() {
-                    visit(op);
-                    if op.region_count() > 0 {
-                        pending.push(op);
-                    }
-                }
+        let mut pending = smallvec::SmallVec::<[Operation; 8]>::new();
+        let enter = |op: Self, pending: &mut smallvec::SmallVec<_>| {
+            let outer = pending.len();
+            pending.extend(op.regions().flat_map(Region::blocks).filter_map(Block::first));
+            pending[outer..].reverse();
+        };
+        enter(self, &mut pending);
+        while let Some(op) = pending.pop() {
+            if let Some(next) = op.next() {
+                pending.push(next);
+            }
+            visit(op);
+            if op.region_count() > 0 {
+                enter(op, &mut pending);
             }
         }
     }

@@ -70,6 +70,11 @@ impl<'b> Num<'b> {
         self.element.width()
     }
 
+    /// Whether the device has exactly this integer type, `i1` apart.
+    pub fn is_native(self) -> bool {
+        !self.val.is_bundle() && self.width() > 1 && self.val.scalar().width() == self.width()
+    }
+
     /// An integer constant of this type.
     pub fn literal(self, value: i64) -> Self {
         let part = |position: usize, part: Val<'b>| part.literal(value >> (32 * position).min(63));
@@ -89,6 +94,10 @@ impl<'b> Num<'b> {
 
     /// One of SPIR-V's binary integer instructions, at this width.
     pub fn int(self, op: Op, other: Self) -> Self {
+        // Most arithmetic fills its holder and needs none of what follows.
+        if op != Op::SRem && self.is_native() {
+            return self.with(self.val.binary(op, other.val));
+        }
         let (left, right, logical) = needs(op);
         if let (Element::BOOL, Some(logical)) = (self.element, logical) {
             return self.with(self.val.binary(logical, other.val));

@@ -16,6 +16,8 @@ pub struct Builder<'m> {
     pub(super) function: RefCell<Function>,
     pub(super) block: Cell<BlockId>,
     pub(super) constants: RefCell<FxHashMap<ConstantKey, Id>>,
+    /// Those whose lanes are all the same, which are most.
+    pub(super) uniform_constants: RefCell<FxHashMap<(Ty, u64), Id>>,
     pub(super) known_ranges: RefCell<FxHashMap<Id, RangeInclusive<i64>>>,
     /// Pure instructions that may be used again, with the blocks that they are in.
     shared: RefCell<FxHashMap<SharedKey, (Id, BlockId)>>,
@@ -32,6 +34,9 @@ struct SharedKey(Op, Ty, Detail, Option<Id>, Option<Id>);
 pub struct Val<'b> {
     pub b: &'b Builder<'b>,
     pub(super) id: Id,
+    /// Copies of the instruction's, because nearly every step asks for them.
+    op: Op,
+    ty: Ty,
 }
 
 pub type Vals<'b> = SmallVec<[Val<'b>; 4]>;
@@ -46,12 +51,14 @@ impl PartialEq for Val<'_> {
 impl<'m> Builder<'m> {
     pub fn new(module: &'m Module) -> Self {
         let entry = Block { open: true, instructions: Vec::with_capacity(32), ..Block::default() };
-        let (instructions, operands) = (Vec::with_capacity(32), Vec::with_capacity(64));
+        // Small enough for the allocator's fastest path, and enough for a small function.
+        let (instructions, operands) = (Vec::with_capacity(24), Vec::with_capacity(64));
         Self {
             module,
             function: RefCell::new(Function { blocks: vec![entry], instructions, operands, ..Function::default() }),
             block: Cell::new(Function::ENTRY),
             constants: RefCell::default(),
+            uniform_constants: RefCell::default(),
             known_ranges: RefCell::default(),
             shared: RefCell::default(),
             sharing: Cell::new(false),
@@ -171,7 +178,7 @@ impl<'m> Builder<'m> {
         function.operands.extend(operands.iter().map(|operand| operand.id));
         let origin = self.origin.get();
         function.instructions.push(Instruction { op, keep: false, ty, first_operand, operand_count, detail, origin });
-        self.val(Id(function.instructions.len() as u32 - 1))
+        Val { b: self, id: Id(function.instructions.len() as u32 - 1), op, ty }
     }
 
     pub(super) fn append<'b>(&self, value: Val<'b>) -> Val<'b> {
@@ -180,7 +187,8 @@ impl<'m> Builder<'m> {
     }
 
     pub(super) fn val(&self, id: Id) -> Val<'_> {
-        Val { b: self, id }
+        let Instruction { op, ty, .. } = *self.function().get(id);
+        Val { b: self, id, op, ty }
     }
 }
 
@@ -193,11 +201,11 @@ fn with_flag<T, R>(flag: &Cell<T>, value: T, build: impl FnOnce() -> R) -> R {
 
 impl<'b> Val<'b> {
     pub fn op(self) -> Op {
-        self.b.function().get(self.id).op
+        self.op
     }
 
     pub fn ty(self) -> Ty {
-        self.b.function().get(self.id).ty
+        self.ty
     }
 
     pub fn scalar(self) -> Scalar {
@@ -205,10 +213,7 @@ impl<'b> Val<'b> {
     }
 
     pub fn lanes(self) -> usize {
-        match self.ty() {
-            Ty::Void => self.operand(0).lanes(),
-            ty => ty.lanes(),
-        }
+        if self.is_bundle() { self.operand(0).ty.lanes() } else { self.ty.lanes() }
     }
 
     pub fn operand(self, position: usize) -> Self {

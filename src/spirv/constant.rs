@@ -1,5 +1,6 @@
 //! Making constants and recognising them.
 
+use super::function::Id;
 use super::{Builder, Detail, Function, Op, Scalar, Ty, Val};
 use smallvec::SmallVec;
 
@@ -12,32 +13,42 @@ pub(super) struct ConstantKey(Ty, Lanes);
 impl Builder<'_> {
     /// A constant with the given bits in each lane or array element, made once, at the function's start.
     pub fn constant(&self, ty: Ty, lanes: &[u64]) -> Val<'_> {
-        let key = constant_key(ty, lanes);
-        let id = *self.constants.borrow_mut().entry(key).or_insert_with_key(|key| {
-            let id = self.detached_constant(key).id;
+        self.val(self.known_constant(ty, lanes, || {
+            let id = self.detached_constant(ty, lanes).id;
             self.function.borrow_mut().prologue.push(id);
             id
-        });
-        self.val(id)
+        }))
     }
 
     /// A constant that stands at the current point, as the source's own constants do.
     pub fn constant_here(&self, ty: Ty, lanes: &[u64]) -> Val<'_> {
-        let key = constant_key(ty, lanes);
-        let value = self.append(self.detached_constant(&key));
+        let value = self.append(self.detached_constant(ty, lanes));
         // What is being built inside a construct comes after all that the entry block has so far.
         if self.block.get() == Function::ENTRY {
-            self.constants.borrow_mut().entry(key).or_insert(value.id);
+            self.known_constant(ty, lanes, || value.id);
         }
         value
     }
 
-    fn detached_constant(&self, ConstantKey(ty, lanes): &ConstantKey) -> Val<'_> {
-        if lanes.is_empty() {
-            return self.detached(Op::Undef, *ty, &[], Detail::None);
+    fn known_constant(&self, ty: Ty, lanes: &[u64], otherwise: impl FnOnce() -> Id) -> Id {
+        match lanes {
+            [first, rest @ ..] if rest.iter().all(|bits| bits == first) => {
+                *self.uniform_constants.borrow_mut().entry((ty, first & mask(ty))).or_insert_with(otherwise)
+            }
+            _ => *self
+                .constants
+                .borrow_mut()
+                .entry(ConstantKey(ty, lanes.iter().map(|bits| bits & mask(ty)).collect()))
+                .or_insert_with(otherwise),
         }
-        let words = self.function.borrow_mut().add_words(lanes.iter().copied());
-        self.detached(Op::Constant, *ty, &[], words)
+    }
+
+    fn detached_constant(&self, ty: Ty, lanes: &[u64]) -> Val<'_> {
+        if lanes.is_empty() {
+            return self.detached(Op::Undef, ty, &[], Detail::None);
+        }
+        let words = self.function.borrow_mut().add_words(lanes.iter().map(|bits| bits & mask(ty)));
+        self.detached(Op::Constant, ty, &[], words)
     }
 
     pub fn undefined(&self, ty: Ty) -> Val<'_> {
@@ -77,9 +88,8 @@ impl Builder<'_> {
     }
 }
 
-fn constant_key(ty: Ty, lanes: &[u64]) -> ConstantKey {
-    let mask = if let Ty::Number(scalar, _) = ty { scalar.mask() } else { u64::MAX };
-    ConstantKey(ty, lanes.iter().map(|bits| bits & mask).collect())
+fn mask(ty: Ty) -> u64 {
+    if let Ty::Number(scalar, _) = ty { scalar.mask() } else { u64::MAX }
 }
 
 impl Val<'_> {
@@ -89,20 +99,17 @@ impl Val<'_> {
 
     /// The bits of each lane of a constant.
     pub fn constant_lanes(self) -> Option<Lanes> {
-        let function = self.b.function();
-        let instruction = function.get(self.id);
-        (instruction.op == Op::Constant).then(|| Lanes::from_slice(function.words_of(instruction)))
+        self.read_constant(|lanes| Some(Lanes::from_slice(lanes)))
     }
 
     /// The bits of a constant whose lanes are all the same.
     pub fn uniform_bits(self) -> Option<u64> {
-        let function = self.b.function();
-        let instruction = function.get(self.id);
-        if instruction.op != Op::Constant {
-            return None;
-        }
-        let lanes = function.words_of(instruction);
-        lanes.iter().all(|bits| *bits == lanes[0]).then_some(lanes[0])
+        self.read_constant(|lanes| lanes.iter().all(|bits| *bits == lanes[0]).then_some(lanes[0]))
+    }
+
+    fn read_constant<R>(self, read: impl FnOnce(&[u64]) -> Option<R>) -> Option<R> {
+        let function = self.is_constant().then(|| self.b.function())?;
+        read(function.words_of(function.get(self.id)))
     }
 
     /// The signed value of an integer constant whose lanes are all the same.

@@ -27,6 +27,9 @@ impl Op {
 pub(super) fn binary<'b>(op: Op, ty: Ty, left: Val<'b>, right: Val<'b>) -> Option<Val<'b>> {
     use Op::*;
     let scalar = left.scalar();
+    if let (Some(a), Some(b)) = (left.uniform_bits(), right.uniform_bits()) {
+        return Some(left.b.uniform(ty, evaluate(op, scalar, a, b)?));
+    }
     if let Some(lefts) = left.constant_lanes() {
         let pairs = lefts.into_iter().zip(right.constant_lanes()?);
         let lanes: Lanes = pairs.map(|(a, b)| evaluate(op, scalar, a, b)).collect::<Option<_>>()?;

@@ -37,7 +37,7 @@ pub fn run(root: Operation<'_>, options: &PassOptions) -> bool {
 }
 
 fn lengths_at(op: Operation<'_>) -> &'static [usize] {
-    Target::new(Target::environment_of(op), 64).vector_lengths()
+    Target::new(Target::environment_for(op, 32), 64).vector_lengths()
 }
 
 /// The type as one to split; `None` for a legal vector, a scalable one, and any other type.

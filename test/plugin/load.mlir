@@ -16,8 +16,6 @@
 
 // RUN: spirvify-opt --convert-to-spirv %s 2>&1 >/dev/null | count 0
 
-module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader, Int64], []>, #spirv.resource_limits<>>} {
 func.func @identity(%i: index) -> index {
   return %i : index
-}
 }

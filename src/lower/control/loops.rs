@@ -34,7 +34,7 @@ impl<'b> Bounds<'b> {
 
     /// Tells the builder what the counter is within the body.
     fn assume_for(self, counter: Num<'b>) {
-        if !self.is_unsigned && !counter.val.is_bundle() && counter.val.scalar().width() == counter.width() {
+        if !self.is_unsigned && counter.is_native() {
             let (first, end) = (*self.lower.val.range().start(), *self.upper.val.range().end());
             counter.val.assume_range(first..=end.saturating_sub(1).max(first));
         }
