@@ -1,8 +1,10 @@
 //! spirvify: converts what MLIR's pipelines emit to SPIR-V. See `docs/architecture.md`.
 #![deny(unsafe_code)]
 
+pub mod distribute;
 pub mod error;
 pub mod finish;
+pub mod launches;
 pub mod limits;
 pub mod lower;
 pub mod memory;
@@ -10,6 +12,7 @@ pub mod mlir;
 pub mod numbers;
 pub mod passes;
 pub mod plugin;
+pub mod runner;
 pub mod spirv;
 pub mod target;
 pub mod types;

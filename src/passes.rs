@@ -73,6 +73,24 @@ pub static PASSES: &[PassInfo] = &[
         dependent_dialects: &["arith", "math", "memref", "scf", "spirv", "ub", "vector"],
         run: crate::unroll::run,
     },
+    PassInfo {
+        name: "distribute-parallel-loops",
+        description: "Turn a function's parallel nests into kernels, and the function into their launches",
+        options: &[
+            option("entry", "", "The function to distribute; by default, each that has a nest and is not called"),
+            option("sequential", "false", "Leave the nests to one invocation"),
+            option("points", "0", "The points that an invocation computes at once; 0 leaves that to the pass"),
+        ],
+        dependent_dialects: &["affine", "arith", "gpu", "memref", "scf", "spirv", "vector"],
+        run: crate::distribute::run,
+    },
+    PassInfo {
+        name: "vulkan-runner-pipeline",
+        description: "Lower kernels and their host code for mlir-runner and libspirvify_runtime.so",
+        options: &[option("spirv-webgpu-prepare", "false", "Expand the ops that WebGPU lacks")],
+        dependent_dialects: &["affine", "arith", "cf", "gpu", "llvm", "memref", "spirv", "vector"],
+        run: crate::runner::run,
+    },
 ];
 
 fn convert_to_spirv(root: Operation<'_>, options: &PassOptions) -> bool {

@@ -9,16 +9,20 @@ use std::iter::successors;
 
 /// Finishes and serializes the one `spirv.module` directly inside `module`.
 pub fn binary(module: &mut Module<'_>) -> Result<Vec<u32>, Diagnostics> {
+    let words = the_spirv_module(module.operation()).and_then(|spirv| complete(spirv).and_then(|()| spirv.serialize()));
+    words.ok_or_else(|| module.context().take_diagnostics())
+}
+
+/// Makes a `spirv.module` ready for the serializer.
+pub fn complete(spirv: Operation<'_>) -> Option<()> {
     let _span = tracing::info_span!("finish").entered();
-    edit(module, abi::lower)?;
-    module.run("spirv.module(spirv-update-vce)")?;
-    edit(module, |editor, spirv, target| {
+    edit(spirv, abi::lower)?;
+    spirv.run("spirv-update-vce").then_some(())?;
+    edit(spirv, |editor, spirv, target| {
         let minor_version = requirements::complete(editor, spirv, target)?;
         interface::list_variables(editor, spirv, minor_version);
         Some(())
-    })?;
-    let words = the_spirv_module(module.operation()).and_then(Operation::serialize);
-    words.ok_or_else(|| module.context().take_diagnostics())
+    })
 }
 
 /// The `spirv.target_env` of an op, or of the nearest op around it that has one.
@@ -28,15 +32,13 @@ pub fn nearest_target_env(op: Operation<'_>) -> Option<Attribute<'_>> {
 
 /// A step gives `None` after it has emitted an error, as all the functions in this folder do.
 fn edit(
-    module: &mut Module<'_>,
+    spirv: Operation<'_>,
     step: impl for<'c> FnOnce(&Editor<'c>, Operation<'c>, &TargetFacts) -> Option<()>,
-) -> Result<(), Diagnostics> {
-    let outcome = Editor::scope(module.operation(), |editor, root| {
-        let spirv = the_spirv_module(root)?;
+) -> Option<()> {
+    Editor::scope(spirv, |editor, spirv| {
         let target = nearest_target_env(spirv).and_then(Attribute::as_target_env);
         step(editor, spirv, &target.or_else(|| refuse(spirv, "the module has no spirv.target_env"))?)
-    });
-    module.context().check(outcome.is_some())
+    })
 }
 
 fn the_spirv_module(root: Operation<'_>) -> Option<Operation<'_>> {

@@ -119,19 +119,29 @@ impl<'c> Module<'c> {
 
     /// Runs a textual pipeline, such as `cse,func.func(canonicalize)`, verifying after each pass.
     pub fn run(&mut self, pipeline: &str) -> Result<(), Diagnostics> {
-        // SAFETY: the pass manager lives within this block, and `&mut self` shows that no handle
-        // points at an op that a pass might erase.
-        let (syntax_error, succeeded) = unsafe {
-            let manager = mlirPassManagerCreateOnOperation(self.context.raw, string_ref("builtin.module"));
+        self.context.check(self.operation().run(pipeline))
+    }
+}
+
+impl Operation<'_> {
+    /// Runs a textual pipeline on this op, and returns whether it succeeded. As after
+    /// [`Editor::scope`](super::Editor::scope), handles to what is inside the op must be fetched anew.
+    #[must_use]
+    pub fn run(self, pipeline: &str) -> bool {
+        // SAFETY: the pass manager lives within this block, and no pass erases the op that it runs on.
+        unsafe {
+            let manager = mlirPassManagerCreateOnOperation(self.context().raw(), string_ref(&self.name()));
             let passes = mlirPassManagerGetAsOpPassManager(manager);
-            let error = printed(|callback, data| {
+            let syntax_error = printed(|callback, data| {
                 mlirOpPassManagerAddPipeline(passes, string_ref(pipeline), callback, data);
             });
-            let succeeded = error.is_empty() && mlirPassManagerRunOnOp(manager, self.raw).value != 0;
+            if !syntax_error.is_empty() {
+                self.location().emit_error(&syntax_error);
+            }
+            let succeeded = syntax_error.is_empty() && mlirPassManagerRunOnOp(manager, self.raw()).value != 0;
             mlirPassManagerDestroy(manager);
-            (error, succeeded)
-        };
-        if syntax_error.is_empty() { self.context.check(succeeded) } else { Err(Diagnostics(syntax_error)) }
+            succeeded
+        }
     }
 }
 

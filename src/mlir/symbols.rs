@@ -45,7 +45,7 @@ impl<'c> Inserter<'_, 'c> {
         op
     }
 
-    fn create(
+    pub fn create(
         self,
         name: &str,
         operands: &[Value<'c>],
@@ -65,6 +65,12 @@ impl<'c> Editor<'c> {
     pub fn remove_attribute(&self, op: Operation<'c>, name: &str) {
         // SAFETY: the op is live; the name is only read.
         unsafe { mlirOperationRemoveAttributeByName(op.raw(), string_ref(name)) };
+    }
+
+    /// Retires an op, after giving its users these values.
+    pub fn replace_op(&self, op: Operation<'c>, results: &[Value<'c>]) {
+        op.results().zip(results).for_each(|(old, &new)| self.replace_uses(old, new));
+        self.retire(op);
     }
 
     /// Moves the body of `old` to the end of the function `new`, with `arguments` in place of its

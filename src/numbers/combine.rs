@@ -44,6 +44,10 @@ impl Combiner {
         SPELLINGS.iter().find(|row| row.1 == keyword).map(|row| row.0)
     }
 
+    pub fn from_op_name(name: &str) -> Option<Self> {
+        SPELLINGS.iter().find(|row| row.2 == name || row.3 == name).map(|row| row.0)
+    }
+
     pub fn keyword(self) -> &'static str {
         SPELLINGS[self as usize].1
     }

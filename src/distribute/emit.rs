@@ -1,0 +1,161 @@
+//! Shorthands for the ops of the source dialects that distribution makes.
+
+use super::{Operator, Size};
+use crate::mlir::{Attribute, Block, Context, Inserter, InsertionPoint, Operation, Type, TypeKind, Value};
+
+#[derive(Clone, Copy)]
+pub struct Emit<'e, 'c> {
+    pub at: Inserter<'e, 'c>,
+    pub context: Context<'c>,
+}
+
+pub type Values<'c> = Vec<Value<'c>>;
+
+pub fn types_of<'c>(values: &[Value<'c>]) -> Vec<Type<'c>> {
+    values.iter().map(|value| value.ty()).collect()
+}
+
+impl<'e, 'c> Emit<'e, 'c> {
+    pub fn before(editor: &'e crate::mlir::Editor<'c>, op: Operation<'c>) -> Self {
+        Self { at: Inserter { editor, location: op.location(), at: InsertionPoint::Before(op) }, context: op.context() }
+    }
+
+    pub fn at_end_of(self, block: Block<'c>) -> Self {
+        Self { at: Inserter { at: InsertionPoint::EndOf(block), ..self.at }, ..self }
+    }
+
+    pub fn attribute(self, text: &str) -> Attribute<'c> {
+        Attribute::parse(self.context, text).expect("a valid attribute")
+    }
+
+    pub fn ty(self, text: &str) -> Type<'c> {
+        Type::parse(self.context, text).expect("a valid type")
+    }
+
+    pub fn segments(self, sizes: &[usize]) -> (&'static str, Attribute<'c>) {
+        let sizes: Vec<_> = sizes.iter().map(|&size| size as i32).collect();
+        ("operandSegmentSizes", Attribute::dense_i32_array(self.context, &sizes))
+    }
+
+    /// Gives an op's region its block, and returns the place at the end of that and its arguments.
+    pub fn open(self, op: Operation<'c>, region: usize, arguments: &[Type<'c>]) -> (Self, Values<'c>) {
+        let Inserter { editor, location, .. } = self.at;
+        let block = editor.append_block(op.region(region));
+        (self.at_end_of(block), arguments.iter().map(|&ty| editor.add_argument(block, ty, location)).collect())
+    }
+
+    /// A number, or a vector with that number in each lane.
+    pub fn constant(self, number: &str, ty: Type<'c>) -> Value<'c> {
+        let is_vector = matches!(ty.kind(), TypeKind::Vector { .. });
+        let text = if is_vector { format!("dense<{number}> : {ty}") } else { format!("{number} : {ty}") };
+        self.at.value("arith.constant", &[], ty, &[("value", self.attribute(&text))])
+    }
+
+    pub fn index(self, value: i64) -> Value<'c> {
+        self.constant(&value.to_string(), self.ty("index"))
+    }
+
+    /// An op whose result has the type of its operands.
+    pub fn binary(self, name: &str, a: Value<'c>, b: Value<'c>) -> Value<'c> {
+        self.at.value(name, &[a, b], a.ty(), &[])
+    }
+
+    /// Arithmetic on `index`, without the ops that would change nothing.
+    pub fn compute(self, a: Value<'c>, op: Operator, b: Value<'c>) -> Value<'c> {
+        let leaf = |value, position| Size::constant(value).map_or(Size::Scalar(position), Size::Known);
+        match leaf(a, 0).with(op, leaf(b, 1)) {
+            Size::Known(value) => self.index(value),
+            Size::Scalar(position) => [a, b][position],
+            _ => self.binary(op.op_name(), a, b),
+        }
+    }
+
+    pub fn compare(self, a: Value<'c>, predicate: Predicate, b: Value<'c>) -> Value<'c> {
+        let predicate = Attribute::integer(self.context, 64, predicate as i64);
+        self.at.value("arith.cmpi", &[a, b], Type::integer(self.context, 1), &[("predicate", predicate)])
+    }
+
+    pub fn cast(self, value: Value<'c>, ty: Type<'c>) -> Value<'c> {
+        if value.ty() == ty { value } else { self.at.value("arith.index_cast", &[value], ty, &[]) }
+    }
+
+    /// Computes a size from the function's `arguments`.
+    pub fn size(self, size: &Size, arguments: &[Value<'c>]) -> Value<'c> {
+        match *size {
+            Size::Known(value) => self.index(value),
+            Size::Scalar(argument) => self.cast(arguments[argument], self.ty("index")),
+            Size::Dimension(argument, dimension) => {
+                self.at.value("memref.dim", &[arguments[argument], self.index(dimension as i64)], self.ty("index"), &[])
+            }
+            Size::Binary { op, ref of } => {
+                self.binary(op.op_name(), self.size(&of[0], arguments), self.size(&of[1], arguments))
+            }
+        }
+    }
+
+    /// One of the `gpu` dialect's ids and sizes.
+    pub fn id(self, name: &str, axis: usize) -> Value<'c> {
+        let dimension = self.attribute(&format!("#gpu<dim {}>", ["x", "y", "z"][axis]));
+        self.at.value(name, &[], self.ty("index"), &[("dimension", dimension)])
+    }
+
+    pub fn allocate(self, ty: Type<'c>, sizes: &[Value<'c>]) -> Value<'c> {
+        self.at.value("memref.alloc", sizes, ty, &[self.segments(&[sizes.len(), 0])])
+    }
+
+    pub fn load(self, buffer: Value<'c>, position: Value<'c>, ty: Type<'c>) -> Value<'c> {
+        self.at.value("memref.load", &[buffer, position], ty, &[])
+    }
+
+    pub fn store(self, value: Value<'c>, buffer: Value<'c>, position: Value<'c>) {
+        self.at.op("memref.store", &[value, buffer, position], &[]);
+    }
+
+    /// An `scf.for` over unsigned numbers: from, to and step.
+    pub fn repeat(
+        self,
+        range: [Value<'c>; 3],
+        initial: &[Value<'c>],
+        body: impl FnOnce(Self, Value<'c>, &[Value<'c>]) -> Values<'c>,
+    ) -> Values<'c> {
+        let unsigned = [("unsignedCmp", Attribute::unit(self.context))];
+        self.repeat_with(&unsigned, range, initial, body)
+    }
+
+    pub fn repeat_with(
+        self,
+        attributes: &[(&str, Attribute<'c>)],
+        range: [Value<'c>; 3],
+        initial: &[Value<'c>],
+        body: impl FnOnce(Self, Value<'c>, &[Value<'c>]) -> Values<'c>,
+    ) -> Values<'c> {
+        let operands = [&range, initial].concat();
+        let op = self.at.create("scf.for", &operands, &types_of(initial), attributes, 1);
+        let (inside, arguments) = self.open(op, 0, &types_of(&operands[2..]));
+        inside.at.op("scf.yield", &body(inside, arguments[0], &arguments[1..]), &[]);
+        op.results().collect()
+    }
+
+    /// An `scf.if` whose results have the types of `model`.
+    pub fn choose(
+        self,
+        condition: Value<'c>,
+        model: &[Value<'c>],
+        then: impl FnOnce(Self) -> Values<'c>,
+        otherwise: impl FnOnce(Self) -> Values<'c>,
+    ) -> Values<'c> {
+        let op = self.at.create("scf.if", &[condition], &types_of(model), &[], 2);
+        let [yes, no] = [0, 1].map(|region| self.open(op, region, &[]).0);
+        yes.at.op("scf.yield", &then(yes), &[]);
+        no.at.op("scf.yield", &otherwise(no), &[]);
+        op.results().collect()
+    }
+}
+
+/// The numbers are those of `arith::CmpIPredicate`.
+#[derive(Clone, Copy)]
+pub enum Predicate {
+    Equal = 0,
+    SignedLess = 2,
+    UnsignedLess = 6,
+}

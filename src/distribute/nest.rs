@@ -1,0 +1,79 @@
+//! An `scf.parallel`, with those that are perfectly nested in it, as one space of points.
+
+use super::copy::{is_pure, statements};
+use super::emit::{Emit, Predicate};
+use super::reduction::Reduction;
+use super::{Operator, Size};
+use crate::mlir::{Operation, Value};
+
+#[derive(Clone, Copy)]
+pub struct Range<'c> {
+    pub lower: Value<'c>,
+    upper: Value<'c>,
+    pub step: Value<'c>,
+}
+
+pub struct Nest<'c> {
+    /// Outermost first, as the ranges are.
+    pub loops: Vec<Operation<'c>>,
+    pub ranges: Vec<Range<'c>>,
+    pub reductions: Vec<Reduction<'c>>,
+}
+
+impl<'c> Nest<'c> {
+    /// `None` if a reduction must keep its order.
+    pub fn of(outermost: Operation<'c>) -> Option<Self> {
+        let regions = outermost.body(0).terminator()?.regions();
+        let reductions = regions.zip(outermost.operand_group(3));
+        let reductions = reductions.map(|(region, initial)| Reduction::of(region.entry()?, initial));
+        let loops: Vec<_> = std::iter::successors(Some(outermost), |&outer| inner_loop(outer, outermost)).collect();
+        let ranges = loops.iter().flat_map(|&op| ranges_of(op)).collect();
+        Some(Self { loops, ranges, reductions: reductions.collect::<Option<_>>()? })
+    }
+}
+
+fn ranges_of(op: Operation<'_>) -> impl Iterator<Item = Range<'_>> {
+    let [lower, upper, step] = [0, 1, 2].map(|group| op.operand_group(group));
+    (0..lower.len()).map(move |i| Range { lower: lower[i], upper: upper[i], step: step[i] })
+}
+
+/// The loop that is all of `outer`'s work, if its bounds are the same for every point.
+fn inner_loop<'c>(outer: Operation<'c>, outermost: Operation<'c>) -> Option<Operation<'c>> {
+    let [inner] = statements(outer.body(0)).filter(|&op| !is_pure(op)).collect::<Vec<_>>()[..] else { return None };
+    let arguments = || outermost.block().into_iter().flat_map(|block| block.arguments());
+    let is_invariant = |bound: Value<'c>| match bound.defining_op() {
+        Some(op) => op.block() == outermost.block() || Size::constant(bound).is_some(),
+        None => arguments().any(|argument| argument == bound),
+    };
+    let reduces = outer.result_count() + inner.result_count() > 0;
+    (inner.name() == "scf.parallel" && !reduces && inner.operands().all(is_invariant)).then_some(inner)
+}
+
+impl<'c> Range<'c> {
+    /// The same range, with its constants made anew: those of an inner loop may be inside the outer one.
+    pub fn visible_at(self, emit: Emit<'_, 'c>) -> Self {
+        let visible = |bound| Size::constant(bound).map_or(bound, |value| emit.index(value));
+        Self { lower: visible(self.lower), upper: visible(self.upper), step: visible(self.step) }
+    }
+
+    /// The number of trips, if the host can know it from the function's `arguments`.
+    pub fn trips_on_host(self, arguments: &[Value<'c>]) -> Option<Size> {
+        let size = |value| Size::of(value, arguments);
+        let span = size(self.upper)?.with(Operator::Sub, size(self.lower)?);
+        let span = if matches!(span, Size::Dimension(..)) { span } else { span.with(Operator::Max, 0) };
+        Some(span.with(Operator::CeilDiv, size(self.step)?))
+    }
+
+    /// The number of trips, as an unsigned number: a range can span more than half of `index`.
+    pub fn trips(self, emit: Emit<'_, 'c>) -> Value<'c> {
+        if let Some(known) = self.trips_on_host(&[]).and_then(|trips| trips.known()) {
+            return emit.index(known);
+        }
+        let mut count = emit.compute(self.upper, Operator::Sub, self.lower);
+        if Size::constant(self.step) != Some(1) {
+            count = emit.binary("arith.ceildivui", count, self.step);
+        }
+        let runs = emit.compare(self.lower, Predicate::SignedLess, self.upper);
+        emit.at.value("arith.select", &[runs, count, emit.index(0)], count.ty(), &[])
+    }
+}

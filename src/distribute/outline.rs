@@ -1,0 +1,144 @@
+//! Makes a kernel of each step, and leaves the function to launch them.
+//!
+//! Every kernel has the function's arguments, then the scratch buffers, so a host binds buffers once.
+
+use super::Size;
+use super::copy::Copier;
+use super::emit::{Emit, Values, types_of};
+use super::steps::{Step, Steps, is_launch};
+use super::symbols::unused_name;
+use crate::mlir::{Attribute, Operation, Type, Value};
+
+pub struct Outliner<'e, 'c> {
+    pub emit: Emit<'e, 'c>,
+    /// The `gpu.module` that gets the kernels.
+    pub kernels: Operation<'c>,
+    /// Stays as it is; the host function is made beside it.
+    pub function: Operation<'c>,
+}
+
+impl<'e, 'c> Outliner<'e, 'c> {
+    /// One kernel that runs all of the function on one invocation.
+    pub fn whole(&self) {
+        let (host, arguments) = self.new_host();
+        let (kernel, inside, parameters) = self.new_kernel("", &types_of(&arguments), [1; 3]);
+        self.absorb(kernel, Copier::default().op(inside, self.function), &parameters);
+        self.launch(host, kernel, [1; 3].map(|one| host.index(one)), [1; 3], &arguments);
+        host.at.op("func.return", &[], &[]);
+    }
+
+    pub fn steps(&self, steps: &Steps<'c>) {
+        let (host, mut buffers) = self.new_host();
+        let arguments = buffers.clone();
+        let size = |size: &Size| host.size(size, &arguments);
+        for scratch in &steps.scratch {
+            buffers
+                .push(host.allocate(scratch.value.ty(), &scratch.dynamic_sizes.iter().map(size).collect::<Values>()));
+        }
+        for (ty, values) in &steps.carried {
+            buffers.push(host.allocate(host.ty(&format!("memref<{}x{ty}>", values.len())), &[]));
+        }
+        for (number, step) in steps.steps.iter().enumerate() {
+            let suffix = if steps.steps.len() == 1 { String::new() } else { format!("_{number}") };
+            let kernel = self.kernel_of(steps, step, &suffix, &types_of(&buffers));
+            self.launch(host, kernel, step.workgroups.each_ref().map(size), step.workgroup_size, &buffers);
+        }
+        for &buffer in &buffers[arguments.len()..] {
+            host.at.op("memref.dealloc", &[buffer], &[]);
+        }
+        host.at.op("func.return", &[], &[]);
+    }
+
+    fn kernel_of(&self, steps: &Steps<'c>, step: &Step<'c>, suffix: &str, types: &[Type<'c>]) -> Operation<'c> {
+        let (kernel, emit, parameters) = self.new_kernel(suffix, types, step.workgroup_size);
+        let mut copier = Copier::default();
+        let scratch = steps.scratch.iter().map(|scratch| scratch.value);
+        copier.bind(self.function.body(0).arguments().chain(scratch), parameters.iter().copied());
+        let lists = &parameters[parameters.len() - steps.carried.len()..];
+        let slot = |value| steps.slot_of(value).map(|(list, position)| (lists[list], emit.index(position as i64)));
+        for (&input, (list, position)) in step.inputs.iter().filter_map(|input| Some((input, slot(*input)?))) {
+            copier.bind([input], [emit.load(list, position, input.ty())]);
+        }
+        for &op in &step.ops {
+            let copy = copier.op(emit, op);
+            if is_launch(op) {
+                self.absorb_launch(emit, kernel, copy);
+                return kernel;
+            }
+            for (result, (list, position)) in op.results().filter_map(|result| Some((result, slot(result)?))) {
+                emit.store(copier.get(result), list, position);
+            }
+        }
+        emit.at.op("gpu.return", &[], &[]);
+        kernel
+    }
+
+    /// A launch's block has its ids and sizes as arguments, and then its attributions.
+    fn absorb_launch(&self, emit: Emit<'_, 'c>, kernel: Operation<'c>, launch: Operation<'c>) {
+        let editor = emit.at.editor;
+        let names = ["gpu.block_id", "gpu.thread_id", "gpu.grid_dim", "gpu.block_dim"];
+        let replacement = |(position, old): (usize, Value<'c>)| match names.get(position / 3) {
+            Some(name) if old.is_used() => emit.id(name, position % 3),
+            Some(_) => old,
+            None => editor.add_argument(kernel.body(0), old.ty(), old.location()),
+        };
+        let arguments: Values = launch.body(0).arguments().enumerate().map(replacement).collect();
+        if let Some(count) = launch.attribute("workgroup_attributions") {
+            editor.set_attribute(kernel, "workgroup_attributions", count);
+        }
+        self.absorb(kernel, launch, &arguments);
+    }
+
+    /// Moves the body of a function or a launch to the end of the kernel.
+    fn absorb(&self, kernel: Operation<'c>, source: Operation<'c>, arguments: &[Value<'c>]) {
+        let editor = self.emit.at.editor;
+        let exits = source.region(0).blocks().filter_map(|block| block.terminator());
+        for exit in exits.filter(|op| matches!(&*op.name(), "func.return" | "gpu.terminator")) {
+            Emit::before(editor, exit).at.op("gpu.return", &[], &[]);
+            editor.retire(exit);
+        }
+        editor.replace_function(source, kernel, arguments);
+    }
+
+    fn new_host(&self) -> (Emit<'e, 'c>, Values<'c>) {
+        let host = self.emit.at.create("func.func", &[], &[], &self.function.attributes().entries(), 1);
+        self.emit.open(host, 0, &types_of(&self.function.body(0).arguments().collect::<Values>()))
+    }
+
+    fn new_kernel(
+        &self,
+        suffix: &str,
+        types: &[Type<'c>],
+        size: [i64; 3],
+    ) -> (Operation<'c>, Emit<'e, 'c>, Values<'c>) {
+        let emit = self.emit.at_end_of(self.kernels.body(0));
+        let name = self.function.symbol_name().unwrap_or_default().into_owned() + suffix;
+        let attributes = [
+            ("sym_name", unused_name(self.kernels, name)),
+            ("function_type", Attribute::of_type(Type::function(emit.context, types, &[]))),
+            ("gpu.kernel", Attribute::unit(emit.context)),
+            ("spirv.entry_point_abi", emit.attribute(&format!("#spirv.entry_point_abi<workgroup_size = {size:?}>"))),
+        ];
+        let kernel = emit.at.create("gpu.func", &[], &[], &attributes, 1);
+        let (inside, parameters) = emit.open(kernel, 0, types);
+        (kernel, inside, parameters)
+    }
+
+    fn launch(
+        &self,
+        host: Emit<'_, 'c>,
+        kernel: Operation<'c>,
+        workgroups: [Value<'c>; 3],
+        size: [i64; 3],
+        arguments: &[Value<'c>],
+    ) {
+        let [module, kernel] = [self.kernels, kernel].map(|op| op.required("sym_name").symbol_reference());
+        let operands = [&workgroups, &size.map(|count| host.index(count)), arguments].concat();
+        let segments = host.segments(&[0, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, arguments.len(), 0]);
+        host.at.op(
+            "gpu.launch_func",
+            &operands,
+            &[("kernel", host.attribute(&format!("{module}::{kernel}"))), segments],
+        );
+    }
+}

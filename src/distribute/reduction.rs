@@ -1,0 +1,79 @@
+//! The reductions of a nest, where their order can change without changing the result.
+
+use super::copy::{Copier, statements};
+use super::emit::Emit;
+use crate::mlir::{Attribute, Block, Type, TypeKind, Value};
+use crate::numbers::Combiner;
+use crate::types::{Element, FloatFormat, VectorType};
+
+/// Each lane costs a reduction over the workgroup.
+const MOST_LANES: usize = 16;
+
+pub struct Reduction<'c> {
+    pub initial: Value<'c>,
+    combiner: Combiner,
+    region: Block<'c>,
+    numbers: VectorType,
+}
+
+impl<'c> Reduction<'c> {
+    /// `None` unless the region is one op that is known to be associative and commutative.
+    pub fn of(region: Block<'c>, initial: Value<'c>) -> Option<Self> {
+        let [op] = statements(region).collect::<Vec<_>>()[..] else { return None };
+        let combiner = Combiner::from_op_name(&op.name())?;
+        let combines_both = region.arguments().all(|argument| op.operands().any(|operand| operand == argument));
+        let numbers = VectorType::from_type(initial.ty()).ok()??;
+        let can_reorder = match numbers.element {
+            // In fewer bits, the order of the roundings decides the result.
+            Element::Float(FloatFormat::F32 | FloatFormat::F64) | Element::Int(_) | Element::Index => true,
+            _ => !matches!(combiner, Combiner::Add | Combiner::Mul),
+        };
+        // A sum that does not overflow in the program's order may do so in another.
+        let may_wrap = op.attribute("overflowFlags").is_none_or(|flags| flags.keyword() == "none");
+        let is_small = numbers.lanes() <= MOST_LANES && !matches!(initial.ty().kind(), TypeKind::Tensor { .. });
+        let is_result = region.terminator()?.operand(0) == op.result(0);
+        (combines_both && is_result && can_reorder && may_wrap && is_small).then_some(Self {
+            initial,
+            combiner,
+            region,
+            numbers,
+        })
+    }
+
+    pub fn ty(&self) -> Type<'c> {
+        self.initial.ty()
+    }
+
+    /// What an invocation starts with: a value that changes the result by nothing, however often it comes.
+    pub fn neutral(&self, emit: Emit<'_, 'c>) -> Value<'c> {
+        let number = match (self.combiner, self.numbers.element.is_float()) {
+            (Combiner::Add, true) => "-0.0",
+            (Combiner::Mul, true) => "1.0",
+            (Combiner::Add | Combiner::Xor, false) => "0",
+            (Combiner::Mul, false) => "1",
+            _ => return self.initial,
+        };
+        emit.constant(number, self.ty())
+    }
+
+    pub fn combine(&self, emit: Emit<'_, 'c>, left: Value<'c>, right: Value<'c>) -> Value<'c> {
+        Copier::default().block(emit, self.region, &[left, right])[0]
+    }
+
+    /// Combines the values of all invocations of the workgroup.
+    pub fn across_workgroup(&self, emit: Emit<'_, 'c>, value: Value<'c>) -> Value<'c> {
+        let TypeKind::Vector { element, .. } = value.ty().kind() else { return self.all_reduce(emit, value) };
+        let lanes = emit.at.create("vector.to_elements", &[value], &vec![element; self.numbers.lanes()], &[], 0);
+        let reduced: Vec<_> = lanes.results().map(|lane| self.all_reduce(emit, lane)).collect();
+        emit.at.value("vector.from_elements", &reduced, value.ty(), &[])
+    }
+
+    fn all_reduce(&self, emit: Emit<'_, 'c>, scalar: Value<'c>) -> Value<'c> {
+        // The op takes no `index`.
+        let ty = if self.numbers.element == Element::Index { Type::integer(emit.context, 64) } else { scalar.ty() };
+        let kind = emit.attribute(&format!("#gpu<all_reduce_op {}>", self.combiner.keyword()));
+        let attributes = [("op", kind), ("uniform", Attribute::unit(emit.context))];
+        let reduced = emit.at.create("gpu.all_reduce", &[emit.cast(scalar, ty)], &[ty], &attributes, 1);
+        emit.cast(reduced.result(0), scalar.ty())
+    }
+}

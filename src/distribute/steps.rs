@@ -1,0 +1,130 @@
+//! Cuts a function at its launches, and finds what must pass from one dispatch to another.
+
+use super::Size;
+use super::copy::{is_pure, statements, used_by};
+use super::emit::Values;
+use crate::error::{Result, refuse};
+use crate::mlir::{Block, Operation, Type, TypeKind, Value};
+use crate::types::VectorType;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// One dispatch: a launch, or the code between two launches on one invocation.
+pub struct Step<'c> {
+    /// In the function's order, with the pure ops that it computes for itself.
+    pub ops: Vec<Operation<'c>>,
+    /// The results of earlier steps that it reads.
+    pub inputs: Values<'c>,
+    pub workgroups: [Size; 3],
+    pub workgroup_size: [i64; 3],
+}
+
+/// A buffer that the host allocates for all steps.
+pub struct Scratch<'c> {
+    pub value: Value<'c>,
+    pub dynamic_sizes: Vec<Size>,
+}
+
+pub struct Steps<'c> {
+    pub steps: Vec<Step<'c>>,
+    pub scratch: Vec<Scratch<'c>>,
+    /// The values that pass between steps, by type. Each list gets one more buffer.
+    pub carried: Vec<(Type<'c>, Values<'c>)>,
+}
+
+pub fn is_launch(op: Operation<'_>) -> bool {
+    op.name() == "gpu.launch"
+}
+
+impl<'c> Steps<'c> {
+    pub fn of(body: Block<'c>) -> Result<Self> {
+        let arguments: Values = body.arguments().collect();
+        let (mut groups, mut scratch) = (Vec::<Vec<Operation>>::new(), Vec::new());
+        for op in statements(body).filter(|&op| !is_pure(op) && op.name() != "memref.dealloc") {
+            match (Scratch::of(op, &arguments), groups.last_mut()) {
+                (Some(buffer), _) => scratch.push(buffer),
+                (None, Some(group)) if !is_launch(op) && !is_launch(group[0]) => group.push(op),
+                (None, _) => groups.push(vec![op]),
+            }
+        }
+        let order: FxHashMap<_, _> = body.operations().zip(0..).collect();
+        let steps = groups.into_iter().map(|group| Step::of(group, &order, &scratch, &arguments));
+        let steps = steps.collect::<Result<Vec<_>>>()?;
+        Ok(Self { carried: carried_by_type(&steps)?, steps, scratch })
+    }
+
+    /// The position of the list that a carried value is in, and its position there.
+    pub fn slot_of(&self, value: Value<'c>) -> Option<(usize, usize)> {
+        let list = self.carried.iter().position(|(ty, _)| *ty == value.ty())?;
+        Some((list, self.carried[list].1.iter().position(|&carried| carried == value)?))
+    }
+}
+
+fn carried_by_type<'c>(steps: &[Step<'c>]) -> Result<Vec<(Type<'c>, Values<'c>)>> {
+    let mut lists = Vec::<(Type, Values)>::new();
+    for &value in steps.iter().flat_map(|step| &step.inputs) {
+        let ty = value.ty();
+        if VectorType::from_type(ty)?.is_none() || matches!(ty.kind(), TypeKind::Tensor { .. }) {
+            refuse!("a {ty} that one dispatch makes cannot pass to another");
+        }
+        match lists.iter_mut().find(|(listed, _)| *listed == ty) {
+            Some((_, list)) if list.contains(&value) => {}
+            Some((_, list)) => list.push(value),
+            None => lists.push((ty, vec![value])),
+        }
+    }
+    Ok(lists)
+}
+
+impl<'c> Scratch<'c> {
+    fn of(op: Operation<'c>, arguments: &[Value<'c>]) -> Option<Self> {
+        let value = op.results().next().filter(|_| matches!(&*op.name(), "memref.alloc" | "memref.alloca"))?;
+        let TypeKind::MemRef { layout: Some(layout), space: None, .. } = value.ty().kind() else { return None };
+        let dynamic_sizes = op.operands().map(|size| Size::of(size, arguments)).collect::<Option<_>>()?;
+        layout.is_identity.then_some(Self { value, dynamic_sizes })
+    }
+}
+
+impl<'c> Step<'c> {
+    /// `order` has the position of each op at the top level.
+    fn of(
+        mut ops: Vec<Operation<'c>>,
+        order: &FxHashMap<Operation<'c>, usize>,
+        scratch: &[Scratch<'c>],
+        arguments: &[Value<'c>],
+    ) -> Result<Self> {
+        let (workgroups, workgroup_size) = match is_launch(ops[0]) {
+            true => launch_sizes(ops[0], arguments)?,
+            false => ([1, 1, 1].map(Size::Known), [1; 3]),
+        };
+        let given = ops.iter().flat_map(|op| op.results()).chain(scratch.iter().map(|buffer| buffer.value));
+        let mut seen: FxHashSet<_> = given.collect();
+        let (mut pending, mut inputs): (Values, _) = (ops.iter().flat_map(|&op| used_by(op)).collect(), Values::new());
+        while let Some(value) = pending.pop() {
+            let Some(op) = value.defining_op().filter(|op| order.contains_key(op) && seen.insert(value)) else {
+                continue;
+            };
+            if is_pure(op) {
+                seen.extend(op.results());
+                pending.extend(op.operands());
+                ops.push(op);
+            } else {
+                inputs.push(value);
+            }
+        }
+        ops.sort_by_key(|op| order[op]);
+        Ok(Self { ops, inputs, workgroups, workgroup_size })
+    }
+}
+
+fn launch_sizes<'c>(launch: Operation<'c>, arguments: &[Value<'c>]) -> Result<([Size; 3], [i64; 3])> {
+    if launch.operand_count() != 6 || launch.result_count() != 0 {
+        refuse!("SPIR-V has no launch that is asynchronous, has clusters or has dynamic shared memory");
+    }
+    let [Some(x), Some(y), Some(z)] = [0, 1, 2].map(|axis| Size::of(launch.operand(axis), arguments)) else {
+        refuse!("the grid of a launch must follow from constants, scalar arguments and the sizes of arguments");
+    };
+    let [Some(width), Some(height), Some(depth)] = [3, 4, 5].map(|axis| Size::constant(launch.operand(axis))) else {
+        refuse!("SPIR-V fixes the size of a workgroup when it is compiled; make the launch's a constant");
+    };
+    Ok(([x, y, z], [width, height, depth]))
+}

@@ -1,0 +1,58 @@
+//! What a program says of the grid that a kernel runs on.
+
+use crate::distribute::Size;
+use crate::mlir::{Attribute, Operation};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    /// Workgroups in the grid.
+    Grid,
+    /// Invocations in a workgroup.
+    Workgroup,
+}
+
+impl Extent {
+    pub fn attribute(self) -> &'static str {
+        if self == Self::Grid { "known_grid_size" } else { "known_block_size" }
+    }
+
+    /// From the kernel's attributes; else from its launches, if all have the same constants.
+    pub fn of(self, kernel: Operation<'_>) -> Option<[i32; 3]> {
+        self.stated(kernel).or_else(|| {
+            let sizes: Vec<_> = launches_of(kernel).into_iter().map(|launch| self.of_launch(launch)).collect();
+            sizes.first().copied()?.filter(|_| sizes.iter().all(|size| *size == sizes[0]))
+        })
+    }
+
+    fn stated(self, kernel: Operation<'_>) -> Option<[i32; 3]> {
+        let abi = kernel.attribute("spirv.entry_point_abi").and_then(Attribute::as_entry_point_abi);
+        let in_abi = abi.map(|abi| abi.workgroup_size).filter(|size| self == Self::Workgroup && !size.is_empty());
+        let known = || {
+            let size = kernel.attribute(self.attribute()).or(kernel.attribute(&format!("gpu.{}", self.attribute())))?;
+            Some(size.integers().into_iter().map(|count| count as i32).collect())
+        };
+        in_abi.or_else(known).map(|size| [0, 1, 2].map(|axis| size.get(axis).copied().unwrap_or(1)))
+    }
+
+    fn of_launch(self, launch: Operation<'_>) -> Option<[i32; 3]> {
+        let first: usize = if self == Self::Grid { 1 } else { 4 };
+        let count = |axis: usize| Size::constant(launch.operand_group(first + axis)[0])?.try_into().ok();
+        Some([count(0)?, count(1)?, count(2)?])
+    }
+}
+
+/// The `gpu.launch_func` ops beside the kernel's module that name it.
+fn launches_of(kernel: Operation<'_>) -> Vec<Operation<'_>> {
+    let Some((module, host)) = kernel.parent().and_then(|module| Some((module, module.parent()?))) else {
+        return Vec::new();
+    };
+    let name = |op: Operation| op.attribute("sym_name").map(|name| name.symbol_reference().to_string());
+    let reference = [module, kernel].map(name).map(Option::unwrap_or_default).join("::");
+    let mut launches = Vec::new();
+    host.walk(|op| {
+        if op.name() == "gpu.launch_func" && op.required("kernel").to_string() == reference {
+            launches.push(op);
+        }
+    });
+    launches
+}
