@@ -21,6 +21,8 @@ add_custom_target(cargo ALL
           "${CARGO}" build --profile "${SPIRVIFY_PROFILE}" --target-dir "${cargo_target}"
   COMMAND "${CMAKE_COMMAND}" -E make_directory "${PROJECT_BINARY_DIR}/bin"
   COMMAND "${CMAKE_COMMAND}" -E copy_if_different ${built_tools} "${PROJECT_BINARY_DIR}/bin"
+  COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${cargo_output}/libspirvify_runtime.so"
+          "${PROJECT_BINARY_DIR}/lib/libspirvify_runtime.so"
   BYPRODUCTS "${cargo_output}/libspirvify.a"
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   USES_TERMINAL VERBATIM)

@@ -35,6 +35,8 @@ config.substitutions = [
     *((rf"""(?<!["'%])%{path}\b""", f"'%{path}'") for path in "sSt"),
     ("%stock-opt", f"'{llvm}/bin/mlir-opt'"),
     ("%plugin", f"'{build}/lib/libspirvify.so'"),
+    ("%mlir_vulkan_runtime", f"'{build}/lib/libspirvify_runtime.so'"),
+    ("%mlir_runner_utils", f"'{llvm}/lib/libmlir_runner_utils.so'"),
     ("%build", f"'{build}'"),
     ("%checkout", f"'{checkout}'"),
 ]

@@ -101,6 +101,13 @@ impl Adapter {
         self.properties.api_version
     }
 
+    /// The nanoseconds of one tick of the queue's clock, and the bits that it counts in: none if it has no clock.
+    pub(crate) fn clock(&self) -> (f64, u32) {
+        // SAFETY: the physical device belongs to the instance.
+        let families = unsafe { self.instance().get_physical_device_queue_family_properties(self.physical) };
+        (self.properties.limits.timestamp_period.into(), families[self.queue_family as usize].timestamp_valid_bits)
+    }
+
     pub(crate) fn has_extension(&self, name: &CStr) -> bool {
         // SAFETY: the physical device belongs to the instance.
         let all = unsafe { self.instance().enumerate_device_extension_properties(self.physical) };
@@ -139,6 +146,8 @@ impl Adapter {
         }
         let most = limits.max_compute_work_group_invocations;
         self.at_most("invocations in a workgroup", size.iter().product(), most)?;
+        let bytes = dispatch.shader.workgroup_bytes(dispatch.entry)? as usize;
+        self.at_most("bytes of workgroup memory", bytes, limits.max_compute_shared_memory_size)?;
         let bytes = dispatch.push_constants.len();
         self.at_most("bytes of push constants", bytes, limits.max_push_constants_size)
     }
@@ -150,16 +159,16 @@ impl Adapter {
 }
 
 fn check_interface(dispatch: &Dispatch<'_>, buffer_count: usize) -> Result<()> {
-    let Dispatch { shader, push_constants, .. } = dispatch;
-    let set = shader.highest(Decoration::DescriptorSet).unwrap_or(0);
+    let (usage, push_constants) = (dispatch.shader.usage(dispatch.entry)?, dispatch.push_constants);
+    let set = usage.highest(Decoration::DescriptorSet).unwrap_or(0);
     ensure!(set == 0, "the module uses descriptor set {set}, but only set 0 is bound");
-    if let Some(binding) = shader.highest(Decoration::Binding) {
+    if let Some(binding) = usage.highest(Decoration::Binding) {
         let is_bound = (binding as usize) < buffer_count;
         ensure!(is_bound, "the module uses binding {binding}, but has {buffer_count} buffers");
     }
     ensure!(push_constants.len().is_multiple_of(4), "push constants must be whole 32-bit words");
     ensure!(
-        !push_constants.is_empty() || !shader.has_variable_in(StorageClass::PushConstant),
+        !push_constants.is_empty() || usage.variables_in(StorageClass::PushConstant).next().is_none(),
         "the module reads push constants, but none were given"
     );
     Ok(())

@@ -6,11 +6,12 @@ use crate::device::Device;
 use crate::pipeline::Bindings;
 use anyhow::{Context, Result};
 use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
+use std::time::{Duration, Instant};
 
 /// In the recording state for as long as it exists.
 pub struct Commands<'a> {
     device: &'a Device<'a>,
-    raw: vk::CommandBuffer,
+    pub raw: vk::CommandBuffer,
 }
 
 impl<'a> Commands<'a> {
@@ -56,17 +57,19 @@ impl<'a> Commands<'a> {
         self.barrier();
     }
 
-    pub fn submit_and_wait(self) -> Result<()> {
+    /// Returns how long each of the two took.
+    pub fn submit_and_wait(self) -> Result<(Duration, Duration)> {
         let (device, buffers) = (&self.device.raw, [self.raw]);
         let submission = [vk::SubmitInfo::default().command_buffers(&buffers)];
         // SAFETY: the device owns all that the commands name, and only this thread has its queue.
-        let finished = unsafe {
+        unsafe {
             device.end_command_buffer(self.raw)?;
-            let queue = device.get_device_queue(self.device.adapter.queue_family, 0);
-            let submitted = device.queue_submit(queue, &submission, vk::Fence::null());
-            submitted.and_then(|()| device.queue_wait_idle(queue))
-        };
-        finished.context("the kernel did not finish")
+            let (queue, start) = (device.get_device_queue(self.device.adapter.queue_family, 0), Instant::now());
+            device.queue_submit(queue, &submission, vk::Fence::null()).context("the kernel did not start")?;
+            let submitted = Instant::now();
+            device.queue_wait_idle(queue).context("the kernel did not finish")?;
+            Ok((submitted - start, submitted.elapsed()))
+        }
     }
 
     fn copy(&self, from: vk::Buffer, to: vk::Buffer, size: u64) {

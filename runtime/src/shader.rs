@@ -1,8 +1,9 @@
 //! What a SPIR-V binary asks of the device and of the caller.
 
-use anyhow::{Context, Result, anyhow};
+use crate::usage::Usage;
+use anyhow::{Context, Result, anyhow, ensure};
 use rspirv::dr::{self, Instruction, Operand};
-use rspirv::spirv::{Capability, Decoration, ExecutionMode, Op, StorageClass};
+use rspirv::spirv::{Capability, ExecutionMode};
 
 pub struct Shader {
     words: Vec<u32>,
@@ -13,6 +14,13 @@ impl Shader {
     pub fn new(words: Vec<u32>) -> Result<Self> {
         let module = dr::load_words(&words).map_err(|error| anyhow!("not SPIR-V: {error}"))?;
         Ok(Self { words, module })
+    }
+
+    /// From the bytes of a `.spv` file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let (words, rest) = bytes.as_chunks();
+        ensure!(rest.is_empty(), "not SPIR-V: its size is not a multiple of 4");
+        Self::new(words.iter().copied().map(u32::from_le_bytes).collect())
     }
 
     pub fn words(&self) -> &[u32] {
@@ -36,9 +44,7 @@ impl Shader {
 
     /// The entry point's `LocalSize`.
     pub fn workgroup_size(&self, entry: &str) -> Result<[u32; 3]> {
-        let mut entries = self.module.entry_points.iter();
-        let found = entries.find(|point| point.operands[2].unwrap_literal_string() == entry);
-        let function = &found.with_context(|| format!("no entry point '{entry}'"))?.operands[1];
+        let function = self.function_of(entry)?;
         let size_of = |mode: &Instruction| match &mode.operands[..] {
             [id, Operand::ExecutionMode(ExecutionMode::LocalSize), x, y, z] if id == function => {
                 Some([x, y, z].map(Operand::unwrap_literal_bit32))
@@ -49,19 +55,18 @@ impl Shader {
         size.with_context(|| format!("entry point '{entry}' has no workgroup size"))
     }
 
-    /// The largest number that a variable has for `DescriptorSet` or `Binding`.
-    pub(crate) fn highest(&self, wanted: Decoration) -> Option<u32> {
-        let number_of = |annotation: &Instruction| match annotation.operands[..] {
-            [_, Operand::Decoration(kind), Operand::LiteralBit32(n)] if kind == wanted => Some(n),
-            _ => None,
-        };
-        self.module.annotations.iter().filter_map(number_of).max()
+    /// The workgroup memory that an entry point uses.
+    pub fn workgroup_bytes(&self, entry: &str) -> Result<u64> {
+        Ok(self.usage(entry)?.workgroup_bytes())
     }
 
-    pub(crate) fn has_variable_in(&self, class: StorageClass) -> bool {
-        self.module
-            .types_global_values
-            .iter()
-            .any(|global| global.class.opcode == Op::Variable && global.operands[0].unwrap_storage_class() == class)
+    pub(crate) fn usage(&self, entry: &str) -> Result<Usage<'_>> {
+        Ok(Usage::of(&self.module, self.function_of(entry)?.unwrap_id_ref()))
+    }
+
+    fn function_of(&self, entry: &str) -> Result<&Operand> {
+        let mut entries = self.module.entry_points.iter();
+        let found = entries.find(|point| point.operands[2].unwrap_literal_string() == entry);
+        Ok(&found.with_context(|| format!("no entry point '{entry}'"))?.operands[1])
     }
 }

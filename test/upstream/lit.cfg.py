@@ -27,7 +27,6 @@ if given and not folders:
 
 shutil.rmtree(suite, ignore_errors=True)
 link("canary.mlir", here / "canary.mlir")
-link("Integration/lit.local.cfg", here / "integration.cfg")
 for folder in folders:
     link(folder.relative_to(tests), folder)
 if not folders:

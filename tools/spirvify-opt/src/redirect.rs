@@ -22,6 +22,7 @@ const REDIRECTS: &[Redirect] = &[
         options: &["run-vector-unrolling=false"],
     },
     Redirect { upstream: "test-spirv-vector-unrolling", ours: "unroll-vectors-for-spirv", options: &[] },
+    Redirect { upstream: "test-vulkan-runner-pipeline", ours: "vulkan-runner-pipeline", options: &[] },
 ];
 
 /// The spellings of mlir-opt's flag for a textual pipeline.
