@@ -26,16 +26,15 @@ impl Jit {
     /// Calls a function without results. False if it cannot be compiled and linked.
     ///
     /// # Safety
-    /// The function takes exactly these 64-bit arguments, and is sound to run with them.
+    /// `arguments` point to values of exactly the function's types, and it is sound to run with them.
     #[must_use]
-    pub unsafe fn call(&self, name: &str, arguments: &mut [u64]) -> bool {
-        let mut pointers: Vec<*mut u64> = arguments.iter_mut().map(std::ptr::from_mut).collect();
+    pub unsafe fn call(&self, name: &str, arguments: &mut [*mut u8]) -> bool {
         // SAFETY: a packed function takes an array of pointers to its arguments; the rest is the
         // caller's promise.
         unsafe {
             let address = mlirExecutionEngineLookupPacked(self.0, string_ref(name));
-            let function = std::mem::transmute::<*mut c_void, Option<unsafe extern "C" fn(*mut *mut u64)>>(address);
-            function.map(|function| function(pointers.as_mut_ptr())).is_some()
+            let function = std::mem::transmute::<*mut c_void, Option<unsafe extern "C" fn(*mut *mut u8)>>(address);
+            function.map(|function| function(arguments.as_mut_ptr())).is_some()
         }
     }
 }

@@ -1,10 +1,40 @@
 //! From device code to a binary for one target.
 
+use crate::files;
 use crate::select::{DeviceCode, Form, container_of};
-use crate::target::Target;
+use crate::target::{NamedTarget, Target};
 use anyhow::Result;
+use spirvify::distribute::MOST_POINTS;
 use spirvify::finish;
-use spirvify::mlir::{Attribute, Editor, Module};
+use spirvify::mlir::{Attribute, Editor, Module, OwnedContext};
+use std::path::Path;
+
+/// What to compile of a file, and for what.
+#[derive(clap::Args)]
+pub struct Options {
+    /// [default: the file's spirv.target_env, else vulkan1.1]
+    #[arg(long, value_name = "NAME", value_parser = NamedTarget::parser())]
+    target: Option<&'static NamedTarget>,
+    /// The function, the kernel or the MODULE::KERNEL to compile
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+    /// Run a function's parallel loops on one invocation
+    #[arg(long)]
+    sequential: bool,
+    /// The points of a parallel loop that an invocation computes at once [default: chosen for each loop]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=MOST_POINTS))]
+    points: Option<u8>,
+}
+
+impl Options {
+    pub fn load<'c>(&self, context: &'c OwnedContext, input: &Path) -> Result<(DeviceCode<'c>, Target)> {
+        let source = context.parse(&files::name_of(input), &files::read(input)?)?;
+        let code = DeviceCode::select(source, self.entry.as_deref())?;
+        let target = Target::choose(&code, self.target)?;
+        let distributed = if self.sequential { None } else { code.distributed(&target, self.points)? };
+        Ok((distributed.unwrap_or(code), target))
+    }
+}
 
 /// Returns the module that holds the finished `spirv.module`, and its binary.
 pub fn compile<'c>(code: &DeviceCode<'c>, target: &Target) -> Result<(Module<'c>, Vec<u32>)> {

@@ -23,23 +23,33 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 
 /// A file gets all of the bytes, or stays as it was.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    let written = if is_stream(path) {
-        io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())
-    } else if fs::symlink_metadata(path).is_ok_and(|existing| !existing.is_file()) {
-        // A device, a pipe or a link must not be replaced by a file.
-        fs::write(path, bytes)
-    } else {
-        replace(path, bytes)
-    };
-    written.with_context(|| format!("cannot write {}", path.display()))
+    write_all(&[(path, bytes)])
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+/// No file is replaced until the new contents of all are on the disk.
+pub fn write_all(outputs: &[(&Path, impl AsRef<[u8]>)]) -> Result<()> {
+    let failure = |path: &Path| format!("cannot write {}", path.display());
+    let drafts = outputs.iter().map(|(path, bytes)| draft(path, bytes.as_ref()).with_context(|| failure(path)));
+    for (draft, (path, bytes)) in drafts.collect::<Result<Vec<_>>>()?.into_iter().zip(outputs) {
+        let written = match draft {
+            Some(file) => file.persist(path).map(drop).map_err(io::Error::from),
+            None if is_stream(path) => io::stdout().write_all(bytes.as_ref()).and_then(|()| io::stdout().flush()),
+            None => fs::write(path, bytes),
+        };
+        written.with_context(|| failure(path))?;
+    }
+    Ok(())
+}
+
+/// `None` for a stream, a device, a pipe or a link, which must not be replaced by a file.
+fn draft(path: &Path, bytes: &[u8]) -> io::Result<Option<tempfile::NamedTempFile>> {
+    if is_stream(path) || fs::symlink_metadata(path).is_ok_and(|existing| !existing.is_file()) {
+        return Ok(None);
+    }
     let folder = path.parent().unwrap_or(path);
     let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
     file.write_all(bytes)?;
-    file.persist(path)?;
-    Ok(())
+    Ok(Some(file))
 }
 
 pub fn bytes_of(words: &[u32]) -> Vec<u8> {

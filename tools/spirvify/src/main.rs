@@ -4,19 +4,23 @@
 mod check;
 mod companions;
 mod compile;
+mod execute;
 mod files;
+mod reflection;
+mod run;
 mod select;
 mod target;
 mod validate;
+mod view;
 
 use anyhow::Result;
 use check::Verdict;
 use clap::{Args, Parser, Subcommand};
-use select::DeviceCode;
+use reflection::Reflection;
 use spirvify::mlir::{Diagnostics, OwnedContext};
+use spirvify_runtime::Shader;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use target::{NamedTarget, Target};
 
 /// Compiles a gpu.module, or a function over memrefs, to a validated SPIR-V binary.
 #[derive(Parser)]
@@ -26,12 +30,16 @@ struct Cli {
     command: Option<Command>,
     #[command(flatten)]
     compile: Option<CompileArgs>,
+    #[command(flatten)]
+    options: compile::Options,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Run kernels on Vulkan and on the CPU, and compare the results
     Check(check::CheckArgs),
+    /// Run a kernel or a function on Vulkan, with .npy files in and out
+    Run(run::RunArgs),
     /// The process in which `check` runs one file
     #[command(hide = true)]
     CheckOne(check::CheckArgs),
@@ -45,12 +53,9 @@ struct CompileArgs {
     /// Where to write the binary; - for standard output
     #[arg(short, long, value_name = "OUT.spv")]
     output: PathBuf,
-    /// [default: the file's spirv.target_env, else vulkan1.1]
-    #[arg(long, value_name = "NAME", value_parser = NamedTarget::parser())]
-    target: Option<&'static NamedTarget>,
-    /// The function, the kernel or the MODULE::KERNEL to compile
-    #[arg(long, value_name = "NAME")]
-    entry: Option<String>,
+    /// Also write what a host needs to know, as JSON
+    #[arg(long, value_name = "OUT.json")]
+    reflect: Option<PathBuf>,
     /// Write the finished spirv.module as text instead of the binary
     #[arg(long)]
     emit_mlir: bool,
@@ -64,7 +69,10 @@ fn main() -> ExitCode {
     let outcome = match (cli.command, cli.compile) {
         (Some(Command::Check(args)), _) => check::supervise(&args),
         (Some(Command::CheckOne(args)), _) => Ok(check::work(&args)),
-        (None, args) => compile_file(&args.expect("clap requires a subcommand or an input")).map(|()| Verdict::Passed),
+        (Some(Command::Run(args)), _) => run::run(&args).map(|()| Verdict::Passed),
+        (None, args) => {
+            compile_file(&args.expect("clap requires a subcommand or an input"), &cli.options).map(|()| Verdict::Passed)
+        }
     };
     match outcome {
         Ok(verdict) => return ExitCode::from(verdict as u8),
@@ -74,17 +82,15 @@ fn main() -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn compile_file(args: &CompileArgs) -> Result<()> {
+fn compile_file(args: &CompileArgs, options: &compile::Options) -> Result<()> {
     let context = OwnedContext::default();
-    let source = context.parse(&files::name_of(&args.input), &files::read(&args.input)?)?;
-    let code = DeviceCode::select(source, args.entry.as_deref())?;
-    let target = Target::choose(&code, args.target)?;
+    let (code, target) = options.load(&context, &args.input)?;
     let (module, words) = compile::compile(&code, &target)?;
     eprint!("{}", context.take_diagnostics().0);
 
-    let bytes = files::bytes_of(&words);
-    if !args.no_validate {
-        validate::validate(words, &target)?;
-    }
-    files::write(&args.output, &if args.emit_mlir { module.to_string().into_bytes() } else { bytes })
+    let bytes = if args.emit_mlir { module.to_string().into_bytes() } else { files::bytes_of(&words) };
+    let shader = if args.no_validate { Shader::new(words)? } else { validate::validate(words, &target)? };
+    let Some(path) = &args.reflect else { return files::write(&args.output, &bytes) };
+    let json = serde_json::to_string_pretty(&Reflection::new(&code, &target, &shader)?)? + "\n";
+    files::write_all(&[(&args.output, bytes), (path, json.into_bytes())])
 }

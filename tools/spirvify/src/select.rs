@@ -1,15 +1,19 @@
 //! Finds the device code in an input, and discards the rest.
 //!
 //! ```text
-//! func.func @main(%a: memref<4xf32>)        gpu.module @kernels {
+//! func.func @main(%a: memref<4xf32>)        gpu.module @main_kernels {
 //! func.func @called_by_main()          ->     gpu.func @main(%a: memref<4xf32>) kernel
 //! func.func @unreachable()                    func.func private @called_by_main()
 //!                                           }
 //! ```
 
+use crate::target::Target;
 use anyhow::{Result, bail, ensure};
+use spirvify::distribute::{self, Settings};
 use spirvify::finish::nearest_target_env;
-use spirvify::mlir::{Attribute, Editor, Inserter, InsertionPoint, Module, Operation, Type};
+use spirvify::launches::Extent;
+use spirvify::mlir::{Attribute, Editor, InsertionPoint, Module, Operation, Type};
+use std::collections::HashSet;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
@@ -27,28 +31,62 @@ pub struct DeviceCode<'c> {
     pub kernels: Vec<String>,
     /// The text of the `spirv.target_env` that the input gave it.
     pub own_target: Option<String>,
+    /// For [`Form::Functions`].
+    pub host: Option<Host<'c>>,
+}
+
+/// The function that the kernels were made from.
+pub struct Host<'c> {
+    pub name: String,
+    /// Holds it as it was given, with all that it needs.
+    source: Module<'c>,
+    /// Holds it as a list of launches.
+    pub launches: Module<'c>,
 }
 
 impl<'c> DeviceCode<'c> {
+    /// A function's parallel nests are left to one invocation; see [`Self::distributed`].
     pub fn select(mut module: Module<'c>, entry: Option<&str>) -> Result<Self> {
         let (form, kernels, own_target) = Editor::scope(module.operation(), |editor, root| {
             let (form, kernels) = find_kernels(root, entry)?;
             let own_target = target_of(kernels[0]).map(|target| target.to_string());
-            let mut container = kernels[0].parent().expect("a kernel is in a module");
             if form == Form::Functions {
-                container = gather_symbols(editor, container);
+                keep_symbols_of(editor, root, kernels[0].parent().expect("a function is in a module"));
+                hide_all_but(editor, root, &kernels);
+            } else {
+                keep_module_of(editor, root, &kernels);
             }
-            editor.move_op(container, InsertionPoint::EndOf(root.body(0)));
-            discard(editor, root, |op| op != container);
-            hide_all_but(editor, container, &kernels);
             anyhow::Ok((form, kernels.into_iter().map(name_of).collect::<Vec<_>>(), own_target))
         })?;
-        module.run("gpu.module(symbol-dce)")?;
-        if form == Form::Functions {
-            Editor::scope(module.operation(), |editor, root| make_kernel(editor, container_of(root), &kernels[0]))?;
-            module.verify()?;
+        if form != Form::Functions {
+            module.run("gpu.module(symbol-dce)")?;
+            return Ok(Self { module, form, kernels, own_target, host: None });
         }
-        Ok(Self { module, form, kernels, own_target })
+        module.run("symbol-dce")?;
+        check_can_be_kernel(module.operation(), find_symbol(module.operation(), &kernels[0]).expect("it is public"))?;
+        Self::outline(module, &kernels[0], own_target, Settings { is_sequential: true, ..Settings::default() })
+    }
+
+    /// The same function with its nests on the grid. `None` if there is no function, or it has no nest.
+    pub fn distributed(&self, target: &Target, points: Option<u8>) -> Result<Option<Self>> {
+        let Some(host) = self.host.as_ref().filter(|host| distribute::has_nest(host.source.operation())) else {
+            return Ok(None);
+        };
+        let settings = Settings { points: points.map(i64::from), ..Settings::for_target(&target.facts) };
+        Self::outline(host.source.clone(), &host.name, self.own_target.clone(), settings).map(Some)
+    }
+
+    fn outline(source: Module<'c>, name: &str, own_target: Option<String>, settings: Settings) -> Result<Self> {
+        let launches = source.clone();
+        source.context().check(distribute::functions(launches.operation(), Some(name), &settings))?;
+        launches.verify()?;
+        let module = launches.clone();
+        let kernels = Editor::scope(module.operation(), |editor, root| {
+            discard(editor, root, |op| op.name() != "gpu.module");
+            container_of(root).children_named("gpu.func").into_iter().map(name_of).collect()
+        });
+        let host = Some(Host { name: name.into(), source, launches });
+        Ok(Self { module, form: Form::Functions, kernels, own_target, host })
     }
 }
 
@@ -81,10 +119,6 @@ pub fn hide_all_but<'c>(editor: &Editor<'c>, container: Operation<'c>, roots: &[
             editor.set_attribute(op, "sym_visibility", Attribute::string(op.context(), "private"));
         }
     }
-}
-
-fn append_to<'e, 'c>(editor: &'e Editor<'c>, module: Operation<'c>) -> Inserter<'e, 'c> {
-    Inserter { editor, location: module.location(), at: InsertionPoint::EndOf(module.body(0)) }
 }
 
 fn name_of(op: Operation<'_>) -> String {
@@ -157,42 +191,26 @@ fn target_of(kernel: Operation<'_>) -> Option<Attribute<'_>> {
     attached.into_iter().find(|target| target.as_target_env().is_some()).or_else(|| nearest_target_env(kernel))
 }
 
-/// Moves a module's functions and globals into a new `gpu.module`.
-fn gather_symbols<'c>(editor: &Editor<'c>, module: Operation<'c>) -> Operation<'c> {
+/// Leaves the symbols of `module` as all that `root` holds.
+fn keep_symbols_of<'c>(editor: &Editor<'c>, root: Operation<'c>, module: Operation<'c>) {
     let is_wanted = |op: &Operation| op.symbol_name().is_some() && !op.name().ends_with(".module");
     let symbols: Vec<_> = module.body(0).operations().filter(is_wanted).collect();
-    let name = Attribute::string(module.context(), "kernels");
-    let container = append_to(editor, module).container("gpu.module", &[("sym_name", name)]);
-    for op in symbols {
-        editor.move_op(op, InsertionPoint::EndOf(container.body(0)));
-    }
-    container
+    symbols.iter().for_each(|&op| editor.move_op(op, InsertionPoint::EndOf(root.body(0))));
+    let symbols: HashSet<_> = symbols.into_iter().collect();
+    discard(editor, root, |op| !symbols.contains(&op));
 }
 
-/// Turns a `func.func` into a kernel of one invocation.
-fn make_kernel<'c>(editor: &Editor<'c>, container: Operation<'c>, name: &str) -> Result<()> {
-    let function = find_symbol(container, name).expect("the entry is public, so it was kept");
-    check_can_be_kernel(container, function)?;
-    let context = container.context();
-    let one_invocation = Attribute::parse(context, "#spirv.entry_point_abi<workgroup_size = [1, 1, 1]>");
-    let attributes = [
-        ("sym_name", function.required("sym_name")),
-        ("function_type", function.required("function_type")),
-        ("gpu.kernel", Attribute::unit(context)),
-        ("spirv.entry_point_abi", one_invocation.expect("a valid attribute")),
-    ];
-    let before = |op: Operation<'c>| Inserter { editor, location: op.location(), at: InsertionPoint::Before(op) };
-    for exit in
-        function.region(0).blocks().filter_map(|block| block.terminator()).filter(|op| op.name() == "func.return")
-    {
-        before(exit).op("gpu.return", &[], &[]);
-        editor.retire(exit);
+/// Leaves the module of `kernels` as all that `root` holds. What their launches say of them is kept as attributes.
+fn keep_module_of<'c>(editor: &Editor<'c>, root: Operation<'c>, kernels: &[Operation<'c>]) {
+    for (&kernel, extent) in kernels.iter().flat_map(|kernel| [(kernel, Extent::Grid), (kernel, Extent::Workgroup)]) {
+        if let Some(size) = extent.of(kernel).filter(|_| kernel.name() == "gpu.func") {
+            editor.set_attribute(kernel, extent.attribute(), Attribute::dense_i32_array(root.context(), &size));
+        }
     }
-    let kernel = before(function).container("gpu.func", &attributes);
-    let arguments =
-        function.body(0).arguments().map(|old| editor.add_argument(kernel.body(0), old.ty(), old.location()));
-    editor.replace_function(function, kernel, &arguments.collect::<Vec<_>>());
-    Ok(())
+    let container = kernels[0].parent().expect("a kernel is in a module");
+    editor.move_op(container, InsertionPoint::EndOf(root.body(0)));
+    discard(editor, root, |op| op != container);
+    hide_all_but(editor, container, kernels);
 }
 
 fn check_can_be_kernel(container: Operation<'_>, function: Operation<'_>) -> Result<()> {

@@ -9,7 +9,7 @@ use std::io::Write;
 use std::process::Command;
 
 pub fn validate(words: Vec<u32>, target: &Target) -> Result<Shader> {
-    run_validator(&words, &environment(target))?;
+    run_validator(&words, &environment(target.is_opencl(), target.facts.minor_version))?;
     let shader = Shader::new(words)?;
     // Compared as numbers, because a capability can have several names.
     let allowed: Vec<Capability> = target.facts.features.iter().filter_map(|name| name.parse().ok()).collect();
@@ -22,9 +22,16 @@ pub fn validate(words: Vec<u32>, target: &Target) -> Result<Shader> {
     Ok(shader)
 }
 
+/// Checks a binary that was compiled earlier, because a driver may crash on an invalid one.
+pub fn for_vulkan(bytes: &[u8]) -> Result<Shader> {
+    let shader = Shader::from_bytes(bytes)?;
+    run_validator(shader.words(), &environment(false, shader.version().1.into()))?;
+    Ok(shader)
+}
+
 /// The oldest environment that takes the target's version of SPIR-V.
-fn environment(target: &Target) -> String {
-    match (target.is_opencl(), target.facts.minor_version) {
+fn environment(is_opencl: bool, minor_version: u32) -> String {
+    match (is_opencl, minor_version) {
         (true, ..=2) => "opencl2.2".into(),
         (true, minor) => format!("spv1.{minor}"),
         (false, ..=3) => "vulkan1.1".into(),

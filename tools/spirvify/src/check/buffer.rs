@@ -2,9 +2,10 @@
 
 use super::header::{Header, PerArgument};
 use super::number::Number;
+use crate::view::View;
 use anyhow::{Context, Result, bail, ensure};
 use num_bigint::BigUint;
-use spirvify::mlir::{MemRefLayout, Type, TypeKind};
+use spirvify::mlir::{Type, TypeKind};
 
 /// Each scalar is a big integer here, so far larger buffers would exhaust the memory.
 const MOST_SCALARS: u64 = 1 << 26;
@@ -19,6 +20,8 @@ pub enum Memory {
 pub struct Buffer<'c> {
     pub position: usize,
     pub ty: Type<'c>,
+    /// Passed by value, which on the device is a buffer of one element.
+    pub is_scalar: bool,
     pub view: View,
     element: Element<'c>,
 }
@@ -29,14 +32,6 @@ struct Element<'c> {
     rows: u64,
     lanes: u64,
     is_vector: bool,
-}
-
-/// A memref's layout, in elements, with the dynamic numbers filled in.
-pub struct View {
-    pub offset: u64,
-    pub sizes: Vec<u64>,
-    pub strides: Vec<u64>,
-    dynamic: Vec<u32>,
 }
 
 impl<'c> Buffer<'c> {
@@ -53,10 +48,16 @@ impl<'c> Buffer<'c> {
     }
 
     fn new(position: usize, ty: Type<'c>, dynamic: &[u32]) -> Result<Self> {
-        let TypeKind::MemRef { shape, element, layout: Some(layout), .. } = ty.kind() else {
-            bail!("only ranked memrefs with a strided layout can be checked");
+        let (view, element) = match ty.kind() {
+            TypeKind::MemRef { shape, element, layout: Some(layout), .. } => {
+                (View::new(&shape, &layout, dynamic)?, element)
+            }
+            TypeKind::MemRef { .. } | TypeKind::UnrankedMemRef => {
+                bail!("only ranked memrefs with a strided layout can be checked")
+            }
+            _ => (View::default(), ty),
         };
-        let buffer = Self { position, ty, view: View::new(&shape, &layout, dynamic)?, element: Element::of(element)? };
+        let buffer = Self { position, ty, is_scalar: element == ty, view, element: Element::of(element)? };
         ensure!(buffer.len() <= MOST_SCALARS, "a buffer may have at most {MOST_SCALARS} scalars");
         Ok(buffer)
     }
@@ -68,11 +69,6 @@ impl<'c> Buffer<'c> {
     /// The scalars from the start of the buffer to the end of the view, gaps included.
     fn len(&self) -> u64 {
         self.view.extent().saturating_mul(self.element.rows * self.element.lanes)
-    }
-
-    /// The 32-bit integers through which a kernel learns the dynamic numbers.
-    pub fn push_constants(&self) -> impl Iterator<Item = u8> {
-        self.view.dynamic.iter().flat_map(|number| number.to_le_bytes())
     }
 
     /// Reads this buffer's line, in which one value stands for all and `_` for any.
@@ -151,48 +147,6 @@ impl<'c> Element<'c> {
 
     fn bit_offset(&self, scalar: u64, memory: Memory) -> u64 {
         scalar / self.lanes * self.row_bits(memory) + scalar % self.lanes * u64::from(self.number.width())
-    }
-}
-
-impl View {
-    /// `dynamic` has the offset, sizes and strides that the type leaves open, in that order.
-    fn new(shape: &[Option<i64>], layout: &MemRefLayout, dynamic: &[u32]) -> Result<Self> {
-        let stated_strides = if layout.is_identity { &[][..] } else { &layout.strides };
-        let stated = || [&layout.offset].into_iter().chain(shape).chain(stated_strides);
-        let open = stated().filter(|number| number.is_none()).count();
-        ensure!(open == dynamic.len(), "it needs {open} numbers on a `dynamic` line, but has {}", dynamic.len());
-
-        let mut given = dynamic.iter().map(|&number| i64::from(number));
-        let filled = stated().filter_map(|number| number.or_else(|| given.next())).map(u64::try_from);
-        let mut numbers = filled.collect::<Result<Vec<_>, _>>().ok().context("its offset or a stride is negative")?;
-        let mut strides = numbers.split_off(1 + shape.len());
-        let sizes = numbers.split_off(1);
-        if layout.is_identity {
-            strides =
-                (1..=sizes.len()).map(|inner| sizes[inner..].iter().copied().fold(1, u64::saturating_mul)).collect();
-        }
-        Ok(Self { offset: numbers[0], sizes, strides, dynamic: dynamic.to_vec() })
-    }
-
-    /// One past the last element that the view reaches.
-    fn extent(&self) -> u64 {
-        if self.sizes.contains(&0) {
-            return 0;
-        }
-        let spans = self.sizes.iter().zip(&self.strides).map(|(size, &stride)| (size - 1).saturating_mul(stride));
-        spans.fold(self.offset + 1, u64::saturating_add)
-    }
-
-    /// None for an element in a gap, and for some in a view whose strides do not descend.
-    fn indices_of(&self, element: u64) -> Option<Vec<u64>> {
-        let mut rest = element.checked_sub(self.offset)?;
-        let index = |(&size, &stride): (&u64, &u64)| {
-            let index = rest.checked_div(stride).filter(|&index| index < size)?;
-            rest %= stride;
-            Some(index)
-        };
-        let indices = self.sizes.iter().zip(&self.strides).map(index).collect::<Option<_>>()?;
-        (rest == 0).then_some(indices)
     }
 }
 

@@ -62,9 +62,16 @@ pub fn run(
     let jit = Jit::new(&lower(source.clone(), function)?, &LIBRARIES.map(mlir_library))?;
     let mut memory: Vec<_> =
         buffers.iter().zip(inputs).map(|(b, values)| Aligned::new(&b.encode(values, Memory::Cpu))).collect();
-    let mut arguments: Vec<_> = buffers.iter().zip(&mut memory).flat_map(|(b, memory)| descriptor(b, memory)).collect();
+    let mut descriptors: Vec<_> = buffers.iter().zip(&mut memory).map(|(b, memory)| descriptor(b, memory)).collect();
+    let mut arguments = Vec::<*mut u8>::new();
+    for (buffer, descriptor) in buffers.iter().zip(&mut descriptors) {
+        match buffer.is_scalar {
+            true => arguments.push(descriptor[0] as *mut u8),
+            false => arguments.extend(descriptor.iter_mut().map(|field| std::ptr::from_mut(field).cast())),
+        }
+    }
     #[allow(unsafe_code)]
-    // SAFETY: the arguments are the expanded descriptors of the function's memrefs. Running the
+    // SAFETY: the arguments are the function's scalars and its memrefs' descriptors. Running the
     // user's program is the purpose of this process, and its supervisor reports a crash.
     let ran = unsafe { jit.call(function, &mut arguments) };
     ensure!(ran, "@{function} cannot be linked");

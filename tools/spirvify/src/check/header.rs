@@ -13,6 +13,7 @@ pub type PerArgument<T> = BTreeMap<usize, Vec<T>>;
 #[derive(Debug)]
 pub struct Header {
     pub grid: [u32; 3],
+    pub points: Option<u8>,
     pub ints: Option<[BigInt; 2]>,
     pub floats: [f64; 2],
     pub special: Vec<f64>,
@@ -28,6 +29,7 @@ impl Header {
         let (special, targets, dynamic, inputs, expected) = Default::default();
         let mut header = Self {
             grid: [1; 3],
+            points: None,
             ints: None,
             floats: [-4.0, 4.0],
             tolerance: 1e-5,
@@ -56,6 +58,7 @@ impl Header {
         let is_position = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit());
         match *key {
             ["grid"] => self.grid = exactly(values)?,
+            ["points"] => self.points = Some(exactly::<std::num::NonZeroU8, 1>(values)?[0].get()),
             ["ints"] => self.ints = Some(range(values)?),
             ["floats"] => self.floats = range(values)?,
             ["special"] => self.special = list(values)?,

@@ -8,6 +8,7 @@ mod number;
 mod supervisor;
 mod worker;
 
+pub use number::Number;
 pub use supervisor::supervise;
 pub use worker::work;
 

@@ -4,13 +4,15 @@ use super::buffer::{Buffer, Memory};
 use super::compare::{self, Expected};
 use super::header::Header;
 use super::{CheckArgs, STAGE_MARK, Verdict, cpu};
+use crate::execute::{Execution, Given};
+use crate::reflection::Reflection;
 use crate::select::{DeviceCode, Form, container_of, find_symbol, signature_of};
 use crate::target::{NamedTarget, Target};
 use crate::{compile, files, validate};
 use anyhow::{Context, Result, bail, ensure};
 use num_bigint::BigUint;
 use spirvify::mlir::{Module, OwnedContext, Type};
-use spirvify_runtime::{Adapter, Dispatch};
+use spirvify_runtime::Adapter;
 use std::cell::OnceCell;
 use std::path::Path;
 
@@ -47,7 +49,7 @@ fn check_file(file: &Path, args: &CheckArgs) -> Result<Verdict> {
         if target.is_some_and(|target| case.header.excludes(target)) {
             println!("SKIP {name} [{label}]");
         } else {
-            verdicts.push(report(&format!("{name} [{label}]"), case.check(target, label)));
+            verdicts.extend(case.check_both_ways(&name, target, label));
         }
     }
     Ok([Verdict::Failed, Verdict::Passed].into_iter().find(|v| verdicts.contains(v)).unwrap_or(Verdict::Skipped))
@@ -68,6 +70,7 @@ struct Case<'a> {
 impl<'a> Case<'a> {
     fn new(source: &'a Module<'a>, code: &'a DeviceCode<'a>, header: Header, args: &'a CheckArgs) -> Result<Self> {
         let entry = match &code.kernels[..] {
+            _ if code.host.is_some() => code.host.iter().map(|host| host.name.as_str()).collect(),
             [only] => only.clone(),
             all if all.iter().any(|name| name == "main") => "main".into(),
             all => bail!("no kernel is named @main; choose one with --entry: {}", all.join(", ")),
@@ -100,28 +103,41 @@ impl<'a> Case<'a> {
         Ok(named.iter().copied().map(Some).collect())
     }
 
-    fn check(&self, named: Option<&NamedTarget>, label: &str) -> Result<()> {
+    /// A function with parallel nests runs once on one invocation, and once on the grid.
+    fn check_both_ways(&self, file: &str, named: Option<&NamedTarget>, label: &str) -> Vec<Verdict> {
+        let target = match Target::choose(self.code, named) {
+            Ok(target) => target,
+            Err(error) => return vec![report(&format!("{file} [{label}]"), Err(error))],
+        };
+        let mut verdicts = vec![report(&format!("{file} [{label}]"), self.check(self.code, &target, label))];
+        if let Some(code) = self.code.distributed(&target, self.header.points).transpose() {
+            let label = format!("{label}, distributed");
+            verdicts
+                .push(report(&format!("{file} [{label}]"), code.and_then(|code| self.check(&code, &target, &label))));
+        }
+        verdicts
+    }
+
+    fn check(&self, code: &DeviceCode<'_>, target: &Target, label: &str) -> Result<()> {
         announce(&format!("compiling for {label}"));
-        let target = Target::choose(self.code, named)?;
-        let shader = validate::validate(compile::compile(self.code, &target)?.1, &target)?;
+        let shader = validate::validate(compile::compile(code, target)?.1, target)?;
         ensure!(!target.is_opencl(), "the binary is valid, but it is for OpenCL, and check runs on Vulkan");
+        let types: Vec<_> = self.buffers.iter().map(|buffer| buffer.ty).collect();
+        let reflection = Reflection::of_entry(code, &self.entry, &types, target, &shader)?;
 
         announce(&format!("running on Vulkan for {label}"));
         let adapter = self.adapter.get_or_init(|| Adapter::open(self.args.device.as_deref()));
         let adapter = adapter.as_ref().map_err(|error| anyhow::anyhow!("{error:#}"))?;
-        let push_constants: Vec<u8> = self.buffers.iter().flat_map(Buffer::push_constants).collect();
-        let dispatch = Dispatch {
-            shader: &shader,
-            entry: &self.entry,
-            workgroups: self.header.grid,
-            push_constants: &push_constants,
+        let given = |(buffer, values): (&Buffer, &Vec<_>)| Given {
+            bytes: buffer.encode(values, Memory::Device),
+            view: buffer.view.clone(),
         };
-        let mut contents: Vec<_> =
-            self.buffers.iter().zip(&self.inputs).map(|(b, values)| b.encode(values, Memory::Device)).collect();
-        adapter.run(&[dispatch], &mut contents)?;
+        let mut contents: Vec<_> = self.buffers.iter().zip(&self.inputs).map(given).collect();
+        let grid = code.host.is_none().then_some(self.header.grid);
+        Execution { reflection: &reflection, shader: &shader, grid, rounds: 1 }.run(adapter, &mut contents)?;
 
         let results: Vec<_> =
-            self.buffers.iter().zip(&contents).map(|(b, bytes)| b.decode(bytes, Memory::Device)).collect();
+            self.buffers.iter().zip(&contents).map(|(b, given)| b.decode(&given.bytes, Memory::Device)).collect();
         compare::all(&self.buffers, &self.expected, &results, self.header.tolerance)
     }
 }
@@ -135,7 +151,9 @@ fn cpu_function<'a>(source: &Module<'_>, code: &DeviceCode<'_>, entry: &'a str) 
 /// A converted kernel has lost its memref types, so it takes those of the reference.
 fn argument_types<'c>(source: &'c Module<'_>, code: &'c DeviceCode<'_>, entry: &str) -> Result<Vec<Type<'c>>> {
     let signature = |module, name| signature_of(find_symbol(module, name)?);
-    let kernel = signature(container_of(code.module.operation()), entry).filter(|_| code.form != Form::SpirvModule);
+    let module =
+        code.host.as_ref().map_or_else(|| container_of(code.module.operation()), |host| host.launches.operation());
+    let kernel = signature(module, entry).filter(|_| code.form != Form::SpirvModule);
     let reference = signature(source.operation(), REFERENCE);
     if let Some((kernel, reference)) = kernel.as_ref().zip(reference.as_ref()) {
         ensure!(kernel == reference, "@{REFERENCE} and @{entry} must have the same type");

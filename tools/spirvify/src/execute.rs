@@ -1,0 +1,129 @@
+//! Runs a binary on Vulkan as its reflection says.
+
+use crate::reflection::{self, Buffer, Field, Reflection};
+use crate::view::View;
+use anyhow::{Context, Result, bail, ensure};
+use spirvify::distribute::Size;
+use spirvify_runtime::{Adapter, Dispatch, Shader, Timing};
+
+/// The value of one argument.
+pub struct Given {
+    pub bytes: Vec<u8>,
+    pub view: View,
+}
+
+pub struct Execution<'a> {
+    pub reflection: &'a Reflection,
+    pub shader: &'a Shader,
+    /// In place of the reflection's.
+    pub grid: Option<[u32; 3]>,
+    pub rounds: u32,
+}
+
+/// More than any device binds, and few enough to list.
+const MOST_BINDINGS: u32 = 1 << 20;
+
+impl Execution<'_> {
+    /// Leaves the final contents in `arguments`.
+    pub fn run(&self, adapter: &Adapter, arguments: &mut [Given]) -> Result<Vec<Timing>> {
+        let all = &self.reflection.dispatches;
+        let bindings = &all.first().context("there is nothing to dispatch")?.bindings;
+        let names = || all.iter().map(|dispatch| dispatch.entry.as_str()).collect::<Vec<_>>().join(", ");
+        ensure!(all.iter().all(|each| each.bindings == *bindings), "choose one kernel with --entry: {}", names());
+
+        let numbers = Numbers { reflection: self.reflection, arguments };
+        let constants = all.iter().map(|dispatch| numbers.push_constants(dispatch)).collect::<Result<Vec<_>>>()?;
+        let dispatches = all.iter().zip(&constants).map(|(dispatch, push_constants)| {
+            let workgroups = self.grid.map_or_else(|| numbers.workgroups(dispatch), Ok)?;
+            Ok(Dispatch { shader: self.shader, entry: &dispatch.entry, workgroups, push_constants })
+        });
+        let dispatches = dispatches.collect::<Result<Vec<_>>>()?;
+        let mut contents = numbers.contents(bindings)?;
+
+        let timings = adapter.time(&dispatches, &mut contents, self.rounds)?;
+        for binding in bindings {
+            if let Buffer::Argument(position) = binding.buffer {
+                arguments[position].bytes = std::mem::take(&mut contents[binding.binding as usize]);
+            }
+        }
+        Ok(timings)
+    }
+}
+
+/// Works out the reflection's sizes for one list of arguments.
+struct Numbers<'a> {
+    reflection: &'a Reflection,
+    arguments: &'a [Given],
+}
+
+impl Numbers<'_> {
+    /// The first contents of the buffer at each binding of set 0.
+    fn contents(&self, bindings: &[reflection::Binding]) -> Result<Vec<Vec<u8>>> {
+        let mut contents = Vec::new();
+        for &reflection::Binding { set, binding, buffer } in bindings {
+            ensure!(set == 0, "a buffer is in descriptor set {set}, but only set 0 is bound");
+            ensure!(binding < MOST_BINDINGS, "binding {binding} is past what a device has");
+            contents.resize(contents.len().max(binding as usize + 1), Vec::new());
+            contents[binding as usize] = self.bytes_of(buffer).with_context(|| format!("binding {binding}"))?;
+        }
+        Ok(contents)
+    }
+
+    fn bytes_of(&self, buffer: Buffer) -> Result<Vec<u8>> {
+        match buffer {
+            Buffer::Argument(position) => Ok(self.arguments.get(position).context("no such argument")?.bytes.clone()),
+            Buffer::Scratch(position) => {
+                let scratch = self.reflection.scratch.get(position).context("no such scratch buffer")?;
+                Ok(vec![0; self.count(&scratch.bytes, "bytes of scratch")? as usize])
+            }
+        }
+    }
+
+    fn workgroups(&self, dispatch: &reflection::Dispatch) -> Result<[u32; 3]> {
+        let Some(grid) = &dispatch.workgroups else {
+            bail!("@{} states no grid; give one with --grid", dispatch.entry)
+        };
+        let [x, y, z] = grid.each_ref().map(|size| self.count(size, "workgroups"));
+        Ok([x?, y?, z?])
+    }
+
+    fn push_constants(&self, dispatch: &reflection::Dispatch) -> Result<Vec<u8>> {
+        let (mut bytes, width) = (Vec::new(), self.reflection.index_bits as usize / 8);
+        for constant in &dispatch.push_constants {
+            ensure!(constant.offset as usize == bytes.len(), "the push constants have a gap or are out of order");
+            let value = self.field(&constant.value).context("a push constant does not follow from the arguments")?;
+            ensure!(width == 8 || i32::try_from(value).is_ok(), "the size {value} does not fit a 32-bit index");
+            bytes.extend(value.to_le_bytes().into_iter().take(width));
+        }
+        Ok(bytes)
+    }
+
+    fn count(&self, size: &Size, what: &str) -> Result<u32> {
+        let value = self.size(size).with_context(|| format!("the {what} do not follow from the arguments"))?;
+        value.try_into().ok().with_context(|| format!("the arguments ask for {value} {what}"))
+    }
+
+    fn field(&self, field: &Field) -> Option<i64> {
+        match *field {
+            Field::Offset(argument) => self.arguments.get(argument)?.view.offset.try_into().ok(),
+            Field::Stride(argument, along) => (*self.arguments.get(argument)?.view.strides.get(along)?).try_into().ok(),
+            Field::Size(ref size) => self.size(size),
+        }
+    }
+
+    fn size(&self, size: &Size) -> Option<i64> {
+        size.evaluate(&|leaf| match *leaf {
+            Size::Dimension(argument, along) => (*self.arguments.get(argument)?.view.sizes.get(along)?).try_into().ok(),
+            Size::Scalar(argument) => self.integer(argument),
+            _ => None,
+        })
+    }
+
+    fn integer(&self, argument: usize) -> Option<i64> {
+        let width = self.reflection.arguments.get(argument)?.integer_width()?;
+        let low =
+            self.arguments.get(argument)?.bytes.iter().take(8).rev().fold(0, |all, &byte| all << 8 | i64::from(byte));
+        let unused = 64 - width.clamp(1, 64);
+        Some(low << unused >> unused)
+    }
+}
