@@ -3,6 +3,9 @@
 use crate::distribute::Size;
 use crate::mlir::{Attribute, Operation};
 
+/// The passes that move each `gpu.launch`'s body, with its constants, into a `gpu.module`.
+pub const OUTLINE: &str = "gpu-launch-sink-index-computations,gpu-kernel-outlining";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
     /// Workgroups in the grid.

@@ -6,8 +6,7 @@ use crate::mlir::{Attribute, Editor, Operation};
 use crate::passes::PassOptions;
 use crate::target::{self, Target};
 
-const DEVICE: &str = "gpu-launch-sink-index-computations,gpu-kernel-outlining,\
-    convert-to-spirv{convert-gpu-modules=true nest-in-gpu-module=true}";
+const DEVICE: &str = "convert-to-spirv{convert-gpu-modules=true nest-in-gpu-module=true}";
 const WEBGPU: &str = "gpu.module(spirv.module(spirv-webgpu-prepare))";
 /// The runtime takes each buffer as a bare pointer and a size.
 const HOST: &str = "gpu-module-to-binary,expand-strided-metadata,lower-affine,convert-scf-to-cf,\

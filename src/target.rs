@@ -17,6 +17,8 @@ pub struct Target {
     /// What `index` becomes.
     pub index_width: u32,
     pub facts: TargetFacts,
+    /// Whether the module has the Vulkan memory model, which subgroup matrices need, instead of GLSL's.
+    pub has_vulkan_memory_model: bool,
     /// One bit for each [`Scalar`] that the device computes with.
     scalars: u8,
     has_vector16: bool,
@@ -46,6 +48,7 @@ impl Target {
         Self {
             flavor: if has("Kernel") { Flavor::Kernel } else { Flavor::Shader },
             index_width,
+            has_vulkan_memory_model: false,
             scalars: available.map(|scalar| 1 << scalar as u8).sum(),
             has_vector16: has("Vector16"),
             facts,

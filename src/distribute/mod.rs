@@ -27,7 +27,7 @@ use crate::target::Target;
 use copy::contains;
 use emit::Emit;
 use outline::Outliner;
-use steps::{Steps, is_launch};
+use steps::{Steps, is_launch, needs_scratch};
 use symbols::{Symbols, unused_name};
 
 /// The invocations of a workgroup, where the target allows so many. It is a multiple of every subgroup size.
@@ -71,7 +71,7 @@ pub fn functions(module: Operation<'_>, entry: Option<&str>, settings: &Settings
     if module.name() != "builtin.module" {
         return report(module, &"distribute-parallel-loops runs on a builtin.module");
     }
-    let is_needed = !settings.is_sequential || contains(module, is_launch);
+    let is_needed = !settings.is_sequential || has_launch(module);
     if is_needed && !module.children_named("func.func").into_iter().all(normalize) {
         return false;
     }
@@ -90,8 +90,12 @@ pub fn has_nest(op: Operation<'_>) -> bool {
     contains(op, |op| matches!(&*op.name(), "scf.parallel" | "scf.forall" | "affine.parallel"))
 }
 
+pub fn has_launch(op: Operation<'_>) -> bool {
+    contains(op, is_launch)
+}
+
 fn has_work(op: Operation<'_>) -> bool {
-    has_nest(op) || contains(op, is_launch)
+    has_nest(op) || has_launch(op)
 }
 
 /// Leaves `scf.parallel` as the only kind of nest, and no affine op, whose operands could not be computed ids.
@@ -128,7 +132,7 @@ fn distribute<'c>(editor: &Editor<'c>, module: Operation<'c>, function: Operatio
     let (emit, symbols) = (Emit::before(editor, function), Symbols::of(module));
     let working_copy = editor.copy_op(function, emit.at.at);
     let steps = match cut(editor, working_copy, &symbols, settings) {
-        Err(error) if contains(function, is_launch) => return report(function, &error),
+        Err(error) if has_launch(function) => return report(function, &error),
         steps => steps.inspect_err(|reason| tracing::info!("the function stays sequential: {reason}")).ok().flatten(),
     };
     let source = if steps.is_some() { working_copy } else { function };
@@ -146,7 +150,7 @@ fn distribute<'c>(editor: &Editor<'c>, module: Operation<'c>, function: Operatio
     true
 }
 
-/// `None` if there is nothing to distribute.
+/// `None` if the function is best left whole.
 fn cut<'c>(
     editor: &Editor<'c>,
     function: Operation<'c>,
@@ -169,5 +173,5 @@ fn cut<'c>(
     if !settings.is_sequential && (!is_gpu_code || body.operations().any(is_launch)) {
         launch::replace_nests(editor, body, settings);
     }
-    body.operations().any(is_launch).then(|| Steps::of(body)).transpose()
+    body.operations().any(|op| is_launch(op) || needs_scratch(op)).then(|| Steps::of(body)).transpose()
 }

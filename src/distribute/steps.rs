@@ -5,7 +5,7 @@ use super::copy::{is_pure, statements, used_by};
 use super::emit::Values;
 use crate::error::{Result, refuse};
 use crate::mlir::{Block, Operation, Type, TypeKind, Value};
-use crate::types::VectorType;
+use crate::types::{MemRefType, VectorType};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// One dispatch: a launch, or the code between two launches on one invocation.
@@ -35,6 +35,13 @@ pub fn is_launch(op: Operation<'_>) -> bool {
     op.name() == "gpu.launch"
 }
 
+/// Whether an op allocates more than suits an invocation's private memory.
+pub fn needs_scratch(op: Operation<'_>) -> bool {
+    const MOST_PRIVATE_ELEMENTS: i128 = 1 << 14;
+    let is_large = |ty: MemRefType| ty.extent().is_none_or(|extent| extent > MOST_PRIVATE_ELEMENTS);
+    op.name() == "memref.alloc" && MemRefType::from_type(op.result(0).ty()).ok().flatten().is_some_and(is_large)
+}
+
 impl<'c> Steps<'c> {
     pub fn of(body: Block<'c>) -> Result<Self> {
         let arguments: Values = body.arguments().collect();
@@ -45,6 +52,9 @@ impl<'c> Steps<'c> {
                 (None, Some(group)) if !is_launch(op) && !is_launch(group[0]) => group.push(op),
                 (None, _) => groups.push(vec![op]),
             }
+        }
+        if groups.is_empty() {
+            refuse!("it does nothing but allocate");
         }
         let order: FxHashMap<_, _> = body.operations().zip(0..).collect();
         let steps = groups.into_iter().map(|group| Step::of(group, &order, &scratch, &arguments));

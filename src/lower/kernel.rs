@@ -6,6 +6,7 @@
 use super::function::Decorated;
 use super::{Lowered, Lowering};
 use crate::error::{Result, refuse};
+use crate::launches::Extent;
 use crate::memory::{Place, Root, Storage, View};
 use crate::mlir::{Attribute, Operation, Type};
 use crate::spirv::{Composite, Detail, Function, Global, Op, Scalar, StorageClass, Ty, Val, Vals};
@@ -22,9 +23,8 @@ pub fn is_kernel(function: Operation<'_>) -> bool {
 
 /// The ABI of a kernel that states its workgroup size another way.
 pub fn implied_abi(function: Operation<'_>) -> Option<String> {
-    let size =
-        function.attribute("known_block_size").filter(|_| is_kernel(function) && function.attribute(ABI).is_none())?;
-    Some(format!("#{ABI}<workgroup_size = {:?}>", size.integers()))
+    let size = (is_kernel(function) && function.attribute(ABI).is_none()).then(|| Extent::Workgroup.of(function))??;
+    Some(format!("#{ABI}<workgroup_size = {size:?}>"))
 }
 
 pub fn check(function: Operation<'_>, results: &[Type<'_>]) -> Result<()> {
@@ -32,7 +32,9 @@ pub fn check(function: Operation<'_>, results: &[Type<'_>]) -> Result<()> {
         return Ok(());
     }
     if function.attribute(ABI).is_none() && implied_abi(function).is_none() {
-        refuse!("a kernel needs a workgroup size; give it {ABI} or known_block_size");
+        refuse!(
+            "a kernel needs a workgroup size; give it {ABI} or known_block_size, or launch it with one constant size"
+        );
     }
     if !results.is_empty() {
         refuse!("a kernel cannot return values; store them in a buffer");

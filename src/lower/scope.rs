@@ -4,6 +4,7 @@ use super::survey::Survey;
 use super::unit::{Destination, Unit};
 use super::{Diagnostics, Options};
 use crate::error::{Error, Result, refuse};
+use crate::launches;
 use crate::mlir::{Attribute, Editor, Inserter, InsertionPoint, Operation};
 use crate::target::{self, Target};
 
@@ -26,7 +27,15 @@ impl<'c> Converter<'_, 'c> {
     /// Converts functions in place, and modules inside by themselves.
     fn module(&self, module: Operation<'c>) {
         let target = self.target(module);
-        let survey = Survey::new(module, &target);
+        let mut survey = Survey::new(module, &target);
+        if survey.has_inline_kernels {
+            if !module.run(launches::OUTLINE) {
+                return self
+                    .diagnostics
+                    .report(module, Error::new(format_args!("its gpu.launch ops cannot be outlined")));
+            }
+            survey = Survey::new(module, &target);
+        }
         for &inner in &survey.modules {
             if inner.name() != "gpu.module" {
                 self.module(inner);
@@ -48,20 +57,22 @@ impl<'c> Converter<'_, 'c> {
     }
 
     fn gpu_module(&self, source: Operation<'c>, at: InsertionPoint<'c>) {
-        let target = self.target(source);
+        let mut target = self.target(source);
         let survey = Survey::new(source, &target);
+        target.has_vulkan_memory_model = survey.has_matrices && target.has("VulkanMemoryModel");
         if let Some(module) = self.diagnostics.check(source, self.spirv_module(source, &target, at)) {
             Unit::new(self, target, survey, Destination::Module(module.body(0))).convert(source);
         }
     }
 
     fn spirv_module(&self, source: Operation<'c>, target: &Target, at: InsertionPoint<'c>) -> Result<Operation<'c>> {
+        let for_shaders = if target.has_vulkan_memory_model { "Vulkan" } else { "GLSL450" };
         let (addressing, memory) = match (target.is_shader(), target.index_width) {
             (true, _) if !target.has("Shader") => {
                 refuse!("the target has neither the Shader nor the Kernel capability")
             }
-            (true, _) if target.has("PhysicalStorageBufferAddresses") => ("PhysicalStorageBuffer64", "GLSL450"),
-            (true, _) => ("Logical", "GLSL450"),
+            (true, _) if target.has("PhysicalStorageBufferAddresses") => ("PhysicalStorageBuffer64", for_shaders),
+            (true, _) => ("Logical", for_shaders),
             (false, 64) => ("Physical64", "OpenCL"),
             (false, _) => ("Physical32", "OpenCL"),
         };

@@ -57,7 +57,8 @@ impl Handler {
     fn by_default(name: &str) -> Self {
         let custom =
             || TABLES.iter().copied().flatten().find(|row| row.0.contains(&name)).map(|row| Self::Custom(row.1));
-        let refused = || REFUSED.iter().find(|row| row.0.contains(&name)).map(|row| Self::Refused(row.1));
+        let refused =
+            || REFUSED.iter().chain(gpu::REFUSED).find(|row| row.0.contains(&name)).map(|row| Self::Refused(row.1));
         (Rule::named(name).map(Self::Elementwise))
             .or_else(|| VectorOp::named(name).map(Self::Vector))
             .or_else(custom)

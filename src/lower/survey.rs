@@ -17,6 +17,9 @@ pub struct Survey<'c> {
     /// The module's other ops.
     pub others: Vec<Operation<'c>>,
     pub usage: Usage,
+    pub has_matrices: bool,
+    /// Whether a `gpu.launch` still holds its kernel.
+    pub has_inline_kernels: bool,
     /// The functions that launch kernels, and all that calls connect to them.
     pub host: FxHashSet<Operation<'c>>,
     pub called: FxHashSet<Operation<'c>>,
@@ -33,6 +36,7 @@ enum Interest {
     Launch,
     Atomic,
     View,
+    Matrix,
     Spirv,
 }
 
@@ -43,6 +47,7 @@ impl Interest {
             "gpu.launch_func" | "gpu.launch" => Self::Launch,
             "memref.atomic_rmw" | "memref.generic_atomic_rmw" => Self::Atomic,
             "memref.view" => Self::View,
+            _ if name.starts_with("gpu.subgroup_mma") => Self::Matrix,
             _ if name.starts_with("spirv.") => Self::Spirv,
             _ => Self::None,
         }
@@ -77,9 +82,11 @@ impl<'c> Survey<'c> {
                 Interest::Launch => launchers.push((caller, op)),
                 Interest::Atomic => survey.usage.exchanged.extend(exchanged_type(op, target)),
                 Interest::View => survey.usage.views_bytes = true,
+                Interest::Matrix => survey.has_matrices = true,
                 Interest::None | Interest::Spirv => {}
             });
         }
+        survey.has_inline_kernels = launchers.iter().any(|(_, op)| op.region_count() > 0);
         survey.follow_calls(&calls, &launchers);
         survey
     }

@@ -2,6 +2,7 @@
 
 use super::call::{Instance, Instances};
 use super::function::FunctionEmitter;
+use super::gpu::Boards;
 use super::scope::Converter;
 use super::support::Handler;
 use super::survey::Survey;
@@ -11,7 +12,7 @@ use crate::memory::Storage;
 use crate::mlir::{Attribute, Block, Editor, InsertionPoint, OpName, Operation, Type};
 use crate::spirv::{Emitter, Module, Symbol};
 use crate::target::Target;
-use crate::types::{FastMath, SourceType};
+use crate::types::{FastMath, MatrixType, SourceType};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -33,6 +34,7 @@ pub struct Unit<'a, 'c> {
     pub instances: Instances<'c>,
     /// The variable for each `memref.global` that is not a constant.
     pub globals: RefCell<FxHashMap<Operation<'c>, (Symbol, Storage)>>,
+    pub boards: Boards,
     pub module: Module,
     types: RefCell<FxHashMap<Type<'c>, Result<Rc<SourceType>>>>,
     handlers: RefCell<FxHashMap<OpName<'c>, (Handler, bool)>>,
@@ -55,6 +57,7 @@ impl<'a, 'c> Unit<'a, 'c> {
             destination,
             instances: Instances::default(),
             globals: RefCell::default(),
+            boards: Boards::default(),
             module: Module::new(target),
             types: RefCell::default(),
             handlers: RefCell::default(),
@@ -119,18 +122,20 @@ impl<'a, 'c> Unit<'a, 'c> {
     }
 
     pub fn source_type(&self, ty: Type<'c>) -> Result<Rc<SourceType>> {
-        let read = || SourceType::from_type(ty).and_then(|read| self.check_type(&read).map(|()| Rc::new(read)));
+        let read = || SourceType::from_type(ty).and_then(|read| self.check_type(ty, &read).map(|()| Rc::new(read)));
         self.types.borrow_mut().entry(ty).or_insert_with(|| read().map_err(|error| error.about(ty))).clone()
     }
 
-    fn check_type(&self, ty: &SourceType) -> Result<()> {
-        match ty {
+    fn check_type(&self, ty: Type<'c>, read: &SourceType) -> Result<()> {
+        match read {
             SourceType::Numbers(numbers) => numbers.element.check_available(&self.module.target),
             SourceType::MemRef(memref) => {
                 memref.fields().flatten().try_for_each(|field| self.check_index(field))?;
                 memref.element.element.check_available(&self.module.target)
             }
-            SourceType::Spirv(_) => Ok(()),
+            SourceType::Spirv(_) => {
+                MatrixType::parse(&ty.to_string()).map_or(Ok(()), |matrix| matrix.check_available(&self.module.target))
+            }
         }
     }
 

@@ -3,6 +3,7 @@
 use super::root::CellPointer;
 use super::storage::Cell;
 use super::{Root, Slots, View};
+use crate::error::{Result, refuse};
 use crate::numbers::{Extension, Num};
 use crate::spirv::{Op, Scalar, Val, Vals};
 use crate::types::Element;
@@ -91,6 +92,27 @@ impl<'b> View<'b> {
         for root in &self.roots {
             b.when(self.points_into(root), || self.store_slots(root, first, slots));
         }
+    }
+
+    /// A pointer to the cell at which an element starts, and `stride` elements as a number of such cells.
+    pub fn strided_pointer(&self, indices: &[Val<'b>], stride: i64) -> Result<(Val<'b>, i64)> {
+        let ([root], slots) = (&self.roots[..], self.slots()) else { refuse!("its memref must be one known buffer") };
+        if root.storage.class.is_private() || root.storage.groups_cells() {
+            refuse!("its memref must be in global or workgroup memory");
+        }
+        let corner = self.ty.element.shape.iter().map(|_| self.b().index(0));
+        let address = self.address(&indices.iter().copied().chain(corner).collect::<Vals>());
+        let first = match (root.storage.cell, self.field(root, address)) {
+            (Cell::Row(..), _) => root.cell(self.row_index(address), None),
+            (_, Some(field)) => field.word,
+            (_, None) => self.cells(root, address)[0],
+        };
+        let cell_bits = first.ty.lanes().next_power_of_two() as i64 * i64::from(first.ty.scalar().width());
+        let bits = stride.saturating_mul((slots.rows * slots.row_stride) as i64 * i64::from(slots.bits));
+        if bits % cell_bits != 0 {
+            refuse!("the target reaches this buffer in units of {cell_bits} bits, which its rows do not fill");
+        }
+        Ok((first.pointer, bits / cell_bits))
     }
 
     /// What `read` gives for the root that the view points into.

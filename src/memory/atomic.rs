@@ -134,6 +134,8 @@ impl<'b> CellPointer<'b> {
     fn synchronisation(self) -> (&'static str, String) {
         let (scope, memory) = match self.class {
             StorageClass::Workgroup => ("Workgroup", "WorkgroupMemory"),
+            // That model has a capability of its own for the device's scope.
+            _ if self.pointer.b.target().has_vulkan_memory_model => ("QueueFamily", "UniformMemory"),
             _ if self.pointer.b.target().is_shader() => ("Device", "UniformMemory"),
             _ => ("Device", "CrossWorkgroupMemory"),
         };

@@ -80,22 +80,27 @@ pub(super) struct CellPointer<'b> {
 
 impl<'b> CellPointer<'b> {
     pub fn load(self) -> Val<'b> {
-        self.pointer.b.pure(Op::Load, self.ty, &[self.pointer], self.alignment())
+        self.pointer.b.pure(Op::Load, self.ty, &[self.pointer], self.access())
     }
 
     pub fn store(self, value: Val<'b>) {
-        self.pointer.b.effect(Op::Store, Ty::Void, &[self.pointer, value], self.alignment());
+        self.pointer.b.effect(Op::Store, Ty::Void, &[self.pointer, value], self.access());
     }
 
-    /// An access through a physical address must state its alignment.
-    fn alignment(self) -> Detail {
-        if self.class != StorageClass::PhysicalStorageBuffer {
-            return Detail::None;
+    /// An access through a physical address must state its alignment. In the Vulkan memory model, barriers order
+    /// only the accesses that say that others may see them.
+    fn access(self) -> Detail {
+        let module = self.pointer.b.module;
+        let is_shared = module.target.has_vulkan_memory_model && !self.class.is_private();
+        if self.class == StorageClass::PhysicalStorageBuffer {
+            let (shared, bytes) = (if is_shared { "|NonPrivatePointer" } else { "" }, self.ty.scalar().width() / 8);
+            module.attributes(&format!(
+                "memory_access = #spirv.memory_access<Aligned{shared}>, alignment = {bytes} : i32"
+            ))
+        } else if is_shared {
+            module.attributes("memory_access = #spirv.memory_access<NonPrivatePointer>")
+        } else {
+            Detail::None
         }
-        let bytes = self.ty.scalar().width() / 8;
-        self.pointer
-            .b
-            .module
-            .attributes(&format!("memory_access = #spirv.memory_access<Aligned>, alignment = {bytes} : i32"))
     }
 }

@@ -176,6 +176,7 @@ impl Cell {
         let (scalar, parts) = slots.number.parts(target);
         let storable_integer = |width| Scalar::integer(width).filter(|&scalar| is_storable(scalar, class, target));
         let is_as_in_registers = parts == 1
+            && scalar != Scalar::Bool
             && slots.number.width() == slots.bits
             && scalar.width() == slots.bits
             && is_storable(scalar, class, target);

@@ -63,9 +63,15 @@ opcodes! {
 
     Dot, SDot, UDot, SUDot, ConvertUToPtr,
 
-    ControlBarrier, GroupNonUniformIAdd, GroupNonUniformFAdd, GroupNonUniformIMul, GroupNonUniformFMul,
+    ControlBarrier, MemoryBarrier, GroupNonUniformIAdd, GroupNonUniformFAdd, GroupNonUniformIMul, GroupNonUniformFMul,
     GroupNonUniformSMin, GroupNonUniformSMax, GroupNonUniformUMin, GroupNonUniformUMax,
     GroupNonUniformFMin, GroupNonUniformFMax,
+    GroupNonUniformBitwiseAnd, GroupNonUniformBitwiseOr, GroupNonUniformBitwiseXor,
+    GroupNonUniformShuffle, GroupNonUniformShuffleXor, GroupNonUniformShuffleUp, GroupNonUniformShuffleDown,
+    GroupNonUniformBroadcast, GroupNonUniformRotateKHR, Printf = "CL.printf",
+
+    MatrixLoad = "KHR.CooperativeMatrixLoad", MatrixStore = "KHR.CooperativeMatrixStore",
+    MatrixMulAdd = "KHR.CooperativeMatrixMulAdd", MatrixLength = "KHR.CooperativeMatrixLength",
 
     Selection = "mlir.selection", Loop = "mlir.loop", Merge = "mlir.merge",
     Branch, BranchConditional, Return, ReturnValue, FunctionCall,

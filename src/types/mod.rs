@@ -2,10 +2,12 @@
 
 mod element;
 mod fast_math;
+mod matrix;
 mod memref;
 
 pub use element::{Element, FloatFormat};
 pub use fast_math::FastMath;
+pub use matrix::MatrixType;
 pub use memref::{MemRefType, MemorySpace};
 
 use crate::error::{Result, refuse};
@@ -81,6 +83,10 @@ impl SourceType {
         }
         match ty.to_string() {
             text if text.starts_with("!spirv.") => Ok(Self::Spirv(text)),
+            text if text.starts_with("!gpu.mma_matrix") => match MatrixType::parse(&text) {
+                Some(matrix) => Ok(Self::Spirv(matrix.spelling())),
+                None => refuse!("SPIR-V has no such subgroup matrix"),
+            },
             _ if ty.signature().is_some() => refuse!("SPIR-V has no function pointers; call the function directly"),
             _ => refuse!("SPIR-V has no such type"),
         }

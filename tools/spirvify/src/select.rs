@@ -44,6 +44,12 @@ pub struct Host<'c> {
     pub launches: Module<'c>,
 }
 
+impl Host<'_> {
+    pub fn has_own_launches(&self) -> bool {
+        distribute::has_launch(self.source.operation())
+    }
+}
+
 impl<'c> DeviceCode<'c> {
     /// A function's parallel nests are left to one invocation; see [`Self::distributed`].
     pub fn select(mut module: Module<'c>, entry: Option<&str>) -> Result<Self> {

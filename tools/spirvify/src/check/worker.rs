@@ -145,7 +145,8 @@ impl<'a> Case<'a> {
 /// The name of the function that computes the expected values, if there is one.
 fn cpu_function<'a>(source: &Module<'_>, code: &DeviceCode<'_>, entry: &'a str) -> Option<&'a str> {
     let has_reference = find_symbol(source.operation(), REFERENCE).is_some_and(|op| op.name() == "func.func");
-    if has_reference { Some(REFERENCE) } else { (code.form == Form::Functions).then_some(entry) }
+    let runs_on_cpu = code.host.as_ref().is_some_and(|host| !host.has_own_launches());
+    if has_reference { Some(REFERENCE) } else { runs_on_cpu.then_some(entry) }
 }
 
 /// A converted kernel has lost its memref types, so it takes those of the reference.

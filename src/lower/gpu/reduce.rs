@@ -1,0 +1,134 @@
+//! `gpu.subgroup_reduce` and `gpu.all_reduce`.
+
+use super::board::Board;
+use super::group_op::Group;
+use super::{Scope, case_of};
+use crate::error::{Result, refuse};
+use crate::lower::Lowering;
+use crate::mlir::{Attribute, Operation};
+use crate::numbers::{Combiner, Num};
+use crate::spirv::{Ty, Val};
+use smallvec::smallvec;
+
+fn combiner_of(op: Operation<'_>) -> Option<Combiner> {
+    Combiner::from_keyword(&case_of(op.attribute("op")?))
+}
+
+/// The lanes that reduce together: `size` of them, `stride` apart. Both are powers of two.
+#[derive(Clone, Copy)]
+pub struct Cluster {
+    size: u32,
+    stride: u32,
+}
+
+impl<'b, 'c> Lowering<'b, 'c> {
+    pub(super) fn subgroup_reduce(&self, op: Operation<'c>) -> Result<()> {
+        let number = |name| op.attribute(name).and_then(Attribute::as_integer).map(|number| number as u32);
+        let cluster =
+            number("cluster_size").map(|size| Cluster { size, stride: number("cluster_stride").unwrap_or(1) });
+        if let Some(Cluster { size, stride }) = cluster {
+            self.check_width(i64::from(size) * i64::from(stride))?;
+        }
+        let how = combiner_of(op).expect("the op has a kind");
+        self.define(op, self.map_fragments(op.operand(0), |value| self.reduce_in_subgroup(how, cluster, value))?)
+    }
+
+    pub(super) fn check_width(&self, lanes: i64) -> Result<()> {
+        let subgroup = self.b.target().facts.subgroup_size;
+        if lanes > subgroup.into() {
+            refuse!("it spans {lanes} lanes, but the target's subgroup_size is {subgroup}");
+        }
+        Ok(())
+    }
+
+    pub(super) fn reduce_in_subgroup(
+        &self,
+        how: Combiner,
+        cluster: Option<Cluster>,
+        value: Num<'b>,
+    ) -> Result<Num<'b>> {
+        let group = Group { scope: Scope::Subgroup, cluster: cluster.map(|cluster| cluster.size) };
+        let are_neighbours = cluster.is_none_or(|cluster| cluster.stride == 1);
+        match are_neighbours.then(|| self.group_reduction(group, how, value)).flatten() {
+            Some(reduced) => Ok(reduced),
+            None => self.reduce_on_board(how, cluster, value),
+        }
+    }
+
+    /// Lanes that are not active cannot say so, so the active ones first mark all as absent and then
+    /// themselves as present. Each combines the same values in the same order, and gets the same result.
+    fn reduce_on_board(&self, how: Combiner, cluster: Option<Cluster>, value: Num<'b>) -> Result<Num<'b>> {
+        let (lane, base, board) = (self.lane()?, self.first_slot()?, Board::new(self, Scope::Subgroup, value)?);
+        let (first, stride, count) = match cluster {
+            Some(Cluster { size, stride }) => (base + (lane & !((size - 1) * stride)), stride, lane.literal(size)),
+            None => (base, 1, self.subgroup_size()?),
+        };
+        let presence = Board::named("present", self, Scope::Subgroup, lane.into())?;
+        self.b.repeat(count, &[], |position, none| {
+            presence.write(first + position * stride, lane.literal(0).into());
+            none.into()
+        });
+        board.synchronize();
+        presence.write(base + lane, lane.literal(1).into());
+        board.write(base + lane, value);
+        board.synchronize();
+        let total = self.b.repeat(count, &[value.val, self.b.boolean(false)], |position, so_far| {
+            let (slot, (total, has_begun)) = (first + position * stride, (value.with(so_far[0]), so_far[1]));
+            let (term, is_present) = (board.read(slot), presence.read(slot).val.differs(0));
+            let next = has_begun.select(how.apply(total, term).val, term.val);
+            smallvec![is_present.select(next, total.val), has_begun | is_present]
+        });
+        board.synchronize();
+        Ok(value.with(total[0]))
+    }
+
+    pub(super) fn all_reduce(&self, op: Operation<'c>) -> Result<()> {
+        let value = self.number(op.operand(0))?;
+        let Some(how) = combiner_of(op) else {
+            let combine = |left: Num<'b>, right: Num<'b>| {
+                Ok(self.region(op.region(0), vec![left.into(), right.into()], &[op.result(0).ty()])?[0].scalar())
+            };
+            return self.define(op, self.reduce_by_tree(value, &combine)?);
+        };
+        // Only OpenCL has group instructions for a whole workgroup.
+        let scope = if self.b.target().is_shader() { Scope::Subgroup } else { Scope::Workgroup };
+        let total = match self.group_reduction(Group::whole(scope), how, value) {
+            Some(partial) if scope == Scope::Subgroup => self.combine_subgroups(how, partial)?,
+            Some(total) => total,
+            None => self.reduce_by_tree(value, &|left, right| Ok(how.apply(left, right)))?,
+        };
+        self.define(op, total)
+    }
+
+    fn combine_subgroups(&self, how: Combiner, partial: Num<'b>) -> Result<Num<'b>> {
+        let (own, count) = (self.subgroup_number("SubgroupId")?, self.subgroup_number("NumSubgroups")?);
+        let board = Board::new(self, Scope::Workgroup, partial)?;
+        self.b.when(self.lane()?.equals(0), || board.write(own, partial));
+        board.synchronize();
+        let total = self.b.repeat(count - 1, &[board.read(own.literal(0)).val], |position, so_far| {
+            smallvec![how.apply(partial.with(so_far[0]), board.read(position + 1)).val]
+        });
+        board.synchronize();
+        Ok(partial.with(total[0]))
+    }
+
+    /// Neighbours are combined, then pairs, and so on. That keeps their order, so `combine` need not commute.
+    fn reduce_by_tree(&self, value: Num<'b>, combine: &dyn Fn(Num<'b>, Num<'b>) -> Result<Num<'b>>) -> Result<Num<'b>> {
+        let ((own, count), board) = (self.place_in_workgroup()?, Board::new(self, Scope::Workgroup, value)?);
+        board.write(own, value);
+        board.synchronize();
+        let mut outcome = Ok(());
+        let round = |distance: &[Val<'b>]| {
+            let (other, doubled) = (own + distance[0], distance[0] * 2);
+            self.b.when((own & (doubled - 1)).equals(0) & other.less(count), || {
+                outcome = combine(board.read(own), board.read(other)).map(|both| board.write(own, both));
+            });
+            board.synchronize();
+            smallvec![doubled]
+        };
+        self.b.loop_while(&[self.b.integer(Ty::I32, 1)], |distance| distance[0].less(count), round);
+        let total = board.read(own.literal(0));
+        board.synchronize();
+        outcome.map(|()| total)
+    }
+}
