@@ -23,7 +23,7 @@ pub fn run(module: Operation<'_>, options: &PassOptions) -> bool {
 /// `gpu-module-to-binary` serializes the `spirv.module` in a `gpu.module` that lists a SPIR-V target.
 fn finish_kernels(kernels: Operation<'_>) -> bool {
     Editor::scope(kernels, |editor, kernels| {
-        let environment = Target::environment_of(kernels);
+        let environment = Target::environment_for(kernels, 32);
         editor.set_attribute(kernels, target::ATTRIBUTE, environment);
         editor.set_attribute(kernels, "targets", Attribute::array(kernels.context(), &[environment]));
     });

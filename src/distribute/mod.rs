@@ -53,7 +53,7 @@ impl Settings {
             Ok(points @ 0..=MOST_POINTS) => (points > 0).then_some(points),
             _ => refuse!("the option points takes a number from 0 to {MOST_POINTS}"),
         };
-        let target = Target::environment_of(module).as_target_env().expect("a target environment");
+        let target = Target::environment_for(module, 32).as_target_env().expect("a target environment");
         Ok(Self { is_sequential: options.flag("sequential"), points, ..Self::for_target(&target) })
     }
 }
