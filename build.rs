@@ -4,7 +4,8 @@ use std::env;
 use std::path::PathBuf;
 
 /// Every file that holds a `#[cxx::bridge]`. Only a change to these or to `cpp/` reruns CMake.
-const BRIDGES: &[&str] = &["src/mlir/context.rs", "src/mlir/edit.rs", "src/mlir/spirv.rs", "src/plugin.rs"];
+const BRIDGES: &[&str] =
+    &["src/mlir/availability.rs", "src/mlir/context.rs", "src/mlir/edit.rs", "src/mlir/spirv.rs", "src/plugin.rs"];
 
 fn main() {
     for path in BRIDGES.iter().chain(&["cpp"]) {

@@ -2,8 +2,11 @@
 
 #include "spirvify/src/mlir/spirv.rs.h"
 
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Conversion/SPIRVToLLVM/SPIRVToLLVM.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "mlir/Target/SPIRV/Serialization.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 
@@ -15,25 +18,12 @@ template <typename T> T attributeAs(Handle handle) {
       Attribute::getFromOpaquePointer(reinterpret_cast<void *>(handle)));
 }
 
-template <typename Enum>
-rust::Vec<rust::String> namesOf(std::optional<ArrayRef<Enum>> values) {
-  rust::Vec<rust::String> names;
-  for (Enum value : values.value_or(ArrayRef<Enum>()))
-    names.push_back(spirv::stringifyEnum(value).str());
-  return names;
+Type typeOf(Handle handle) {
+  return Type::getFromOpaquePointer(reinterpret_cast<void *>(handle));
 }
 
-template <typename Enum> Availability availabilityOf(rust::Str name) {
-  auto value = spirv::symbolizeEnum<Enum>({name.data(), name.size()});
-  if (!value)
-    return {};
-  auto version = spirv::getMinVersion(*value).value_or(spirv::Version::V_1_0);
-  Availability result{static_cast<uint32_t>(version),
-                      {},
-                      namesOf(spirv::getExtensions(*value))};
-  if constexpr (!std::is_same_v<Enum, spirv::Capability>)
-    result.capabilities = namesOf(spirv::getCapabilities(*value));
-  return result;
+Handle handleOf(Type type) {
+  return reinterpret_cast<Handle>(type.getAsOpaquePointer());
 }
 
 } // namespace
@@ -59,12 +49,34 @@ bool read_interface_abi(Handle handle, InterfaceAbi &abi) {
   return true;
 }
 
-Availability built_in_availability(rust::Str name) {
-  return availabilityOf<spirv::BuiltIn>(name);
+Layout layout_of(Handle handle) {
+  Layout layout{};
+  TypeSwitch<Type>(typeOf(handle))
+      .Case([&](spirv::PointerType pointer) {
+        layout.members.push_back(handleOf(pointer.getPointeeType()));
+      })
+      .Case<spirv::ArrayType, spirv::RuntimeArrayType>([&](auto array) {
+        layout.members.push_back(handleOf(array.getElementType()));
+        layout.stride = array.getArrayStride();
+      })
+      .Case([&](spirv::StructType members) {
+        layout.is_struct = true;
+        for (auto [i, member] : llvm::enumerate(members.getElementTypes())) {
+          layout.members.push_back(handleOf(member));
+          if (members.hasOffset())
+            layout.offsets.push_back(members.getMemberOffset(i));
+        }
+      });
+  return layout;
 }
 
-Availability capability_availability(rust::Str name) {
-  return availabilityOf<spirv::Capability>(name);
+Handle llvm_type_of(Handle handle, rust::Str client) {
+  Type type = typeOf(handle);
+  LLVMTypeConverter converter(type.getContext());
+  auto api = spirv::symbolizeClientAPI({client.data(), client.size()});
+  populateSPIRVToLLVMTypeConversion(converter,
+                                    api.value_or(spirv::ClientAPI::Unknown));
+  return handleOf(converter.convertType(type));
 }
 
 bool serialize(Handle handle, rust::Vec<uint32_t> &words) {

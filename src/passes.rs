@@ -91,6 +91,23 @@ pub static PASSES: &[PassInfo] = &[
         dependent_dialects: &["affine", "arith", "cf", "gpu", "llvm", "memref", "spirv", "vector"],
         run: crate::runner::run,
     },
+    PassInfo {
+        name: "lower-spirv-to-llvm",
+        description: "Convert SPIR-V to the LLVM dialect, with the ops that convert-spirv-to-llvm lacks",
+        options: &[option("client-api", "Unknown", "The API whose address spaces stand for the storage classes")],
+        dependent_dialects: &["llvm", "spirv"],
+        run: crate::to_llvm::run,
+    },
+    PassInfo {
+        name: "print-spirv-requirements",
+        description: "Print the SPIR-V version, capabilities and extensions that the code needs, and what is emulated",
+        options: &[
+            option("each-op", "false", "List each SPIR-V op that the input has, and convert nothing"),
+            option("use-64bit-index", "false", "As for convert-to-spirv"),
+        ],
+        dependent_dialects: &["spirv"],
+        run: crate::requirements::run,
+    },
 ];
 
 fn convert_to_spirv(root: Operation<'_>, options: &PassOptions) -> bool {

@@ -2,9 +2,9 @@
 
 mod abi;
 mod interface;
-mod requirements;
 
 use crate::mlir::{Attribute, Diagnostics, Editor, Module, Operation, TargetFacts};
+use crate::requirements::Declared;
 use std::iter::successors;
 
 /// Finishes and serializes the one `spirv.module` directly inside `module`.
@@ -17,10 +17,10 @@ pub fn binary(module: &mut Module<'_>) -> Result<Vec<u32>, Diagnostics> {
 pub fn complete(spirv: Operation<'_>) -> Option<()> {
     let _span = tracing::info_span!("finish").entered();
     edit(spirv, abi::lower)?;
-    spirv.run("spirv-update-vce").then_some(())?;
     edit(spirv, |editor, spirv, target| {
-        let minor_version = requirements::complete(editor, spirv, target)?;
-        interface::list_variables(editor, spirv, minor_version);
+        let declared = Declared::for_ops_in(spirv, target)?;
+        editor.set_attribute(spirv, "vce_triple", Attribute::parse(spirv.context(), &declared.to_string())?);
+        interface::list_variables(editor, spirv, declared.minor_version);
         Some(())
     })
 }

@@ -6,6 +6,7 @@ use super::values::result_types;
 use super::{Lowered, Lowering};
 use crate::error::{Error, Result, refuse};
 use crate::mlir::{Block, Operation, Region, Type, Value};
+use crate::requirements::{Declared, Need};
 use crate::spirv::{BlockId, Composite, Function, Ty, Val, Vals};
 use rustc_hash::FxHashMap;
 
@@ -20,6 +21,9 @@ pub fn keep<'c>(l: &Lowering<'_, 'c>, op: Operation<'c>) -> Result<()> {
 
 impl<'b, 'c> Lowering<'b, 'c> {
     fn kept_op(&self, op: Operation<'c>, blocks: &Blocks<'c>) -> Result<()> {
+        if let Some((_, unmet)) = Declared::meeting(Need::of(op), &self.b.target().facts).1.first() {
+            refuse!("{unmet}");
+        }
         let operands = op.operands().map(|operand| self.as_written(operand)).collect::<Result<Vals>>()?;
         let types = result_types(op).into_iter().map(|ty| self.written_type(ty)).collect::<Result<Vec<_>>>()?;
         let regions = op.regions().map(|region| self.kept_region(region)).collect::<Result<Vec<_>>>()?;

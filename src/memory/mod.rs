@@ -11,5 +11,5 @@ mod view;
 
 pub use atomic::has_instruction;
 pub use root::{Place, Root, Roots};
-pub use storage::{Slots, Storage, Usage};
+pub use storage::{Slots, Storage, Usage, is_storable};
 pub use view::{Dimension, View};

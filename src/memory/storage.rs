@@ -215,7 +215,7 @@ impl Cell {
     }
 }
 
-fn is_storable(scalar: Scalar, class: StorageClass, target: &Target) -> bool {
+pub fn is_storable(scalar: Scalar, class: StorageClass, target: &Target) -> bool {
     use StorageClass::*;
     let [eight, sixteen] = match class {
         StorageBuffer | PhysicalStorageBuffer => ["StorageBuffer8BitAccess", "StorageBuffer16BitAccess"],

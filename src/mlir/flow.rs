@@ -26,6 +26,13 @@ impl<'c> Value<'c> {
     }
 }
 
+impl<'c> Operation<'c> {
+    /// The ops directly in this one's regions, in order.
+    pub fn children(self) -> impl Iterator<Item = Self> {
+        self.regions().flat_map(Region::blocks).flat_map(Block::operations)
+    }
+}
+
 impl<'c> Region<'c> {
     /// Each block after those that dominate it; unreachable ones last.
     pub fn blocks_by_dominance(self) -> Vec<Block<'c>> {

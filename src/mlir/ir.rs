@@ -1,9 +1,10 @@
 //! Reading operations, blocks, regions and values.
 
-use super::{Attribute, Type, borrow_bytes, checked, handle, string_ref};
+use super::{Attribute, Type, borrow_bytes, checked, handle, printed, string_ref};
 use mlir_sys::*;
 use std::borrow::Cow;
 use std::ffi::CString;
+use std::fmt;
 use std::iter::successors;
 
 handle!(Context, MlirContext);
@@ -18,6 +19,13 @@ impl Location<'_> {
         let message = CString::new(message.replace('\0', "\\00")).expect("NUL was replaced");
         // SAFETY: the location is live and the message ends in NUL.
         unsafe { mlirEmitError(self.raw(), message.as_ptr()) }
+    }
+}
+
+impl fmt::Display for Location<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // SAFETY: the location is live, and the callback matches its data.
+        f.write_str(&printed(|callback, data| unsafe { mlirLocationPrint(self.raw(), callback, data) }))
     }
 }
 

@@ -23,6 +23,12 @@ impl Jit {
         Ok(Self(engine))
     }
 
+    /// Gives an external symbol its address, before the first call.
+    pub fn define(&self, name: &str, address: *mut u8) {
+        // SAFETY: the engine is live, and only stores the address.
+        unsafe { mlirExecutionEngineRegisterSymbol(self.0, string_ref(name), address.cast()) }
+    }
+
     /// Calls a function without results. False if it cannot be compiled and linked.
     ///
     /// # Safety

@@ -6,6 +6,7 @@
 
 mod affine;
 mod attribute;
+mod availability;
 mod context;
 mod edit;
 mod float;
@@ -18,12 +19,13 @@ mod types;
 
 pub use affine::{AffineExpr, AffineMap, AffineNode, AffineOperator, IntegerSet};
 pub use attribute::Attribute;
+pub use availability::Availability;
 pub use context::{Diagnostics, Module, OwnedContext};
 pub use edit::{Editor, InsertionPoint, NewOp, OpName, TargetFacts};
 pub use float::FloatFormat;
 pub use ir::{Block, Context, Location, Operation, Region, Value};
 pub use jit::Jit;
-pub use spirv::{Availability, EntryPointAbi, InterfaceAbi};
+pub use spirv::{Contents, EntryPointAbi, InterfaceAbi};
 pub use symbols::Inserter;
 pub use types::{MemRefLayout, Type, TypeKind};
 

@@ -1,18 +1,16 @@
-//! The SPIR-V dialect's ABI attributes, availability tables and serializer.
+//! The SPIR-V dialect's ABI attributes, types and serializer.
 
-use super::{Attribute, Operation};
+use super::{Attribute, Operation, Type};
 
-pub use bridge::{Availability, EntryPointAbi, InterfaceAbi};
+pub use bridge::{EntryPointAbi, InterfaceAbi};
 
 #[cxx::bridge(namespace = "spirvify")]
 mod bridge {
-    /// What a module must declare to use something. One name of each list is enough.
-    #[derive(Default)]
-    struct Availability {
-        /// The `x` of SPIR-V 1.x.
-        minor_version: u32,
-        capabilities: Vec<String>,
-        extensions: Vec<String>,
+    struct Layout {
+        members: Vec<usize>,
+        offsets: Vec<u64>,
+        stride: u32,
+        is_struct: bool,
     }
 
     #[derive(Default)]
@@ -36,19 +34,36 @@ mod bridge {
 
         unsafe fn read_entry_point_abi(attribute: usize, abi: &mut EntryPointAbi) -> bool;
         unsafe fn read_interface_abi(attribute: usize, abi: &mut InterfaceAbi) -> bool;
-        fn built_in_availability(name: &str) -> Availability;
-        fn capability_availability(name: &str) -> Availability;
+        unsafe fn layout_of(ty: usize) -> Layout;
+        unsafe fn llvm_type_of(ty: usize, client_api: &str) -> usize;
         unsafe fn serialize(module: usize, words: &mut Vec<u32>) -> bool;
     }
 }
 
-impl Availability {
-    pub fn of_built_in(name: &str) -> Self {
-        bridge::built_in_availability(name)
+/// What a pointer, an array or a struct holds.
+pub struct Contents<'c> {
+    /// One, unless this is a struct; none for another type.
+    pub members: Vec<Type<'c>>,
+    /// In bytes; none unless they are stated.
+    pub offsets: Vec<u64>,
+    pub stride: Option<u32>,
+    pub is_struct: bool,
+}
+
+impl<'c> Type<'c> {
+    pub fn contents(self) -> Contents<'c> {
+        // SAFETY: the type is live, and the context owns its members.
+        unsafe {
+            let bridge::Layout { members, offsets, stride, is_struct } = bridge::layout_of(self.address());
+            let members = members.into_iter().filter_map(|member| Self::from_address(member)).collect();
+            Contents { members, offsets, stride: (stride != 0).then_some(stride), is_struct }
+        }
     }
 
-    pub fn of_capability(name: &str) -> Self {
-        bridge::capability_availability(name)
+    /// What upstream's conversion to LLVM makes of a SPIR-V type, if it can.
+    pub fn in_llvm(self, client_api: &str) -> Option<Self> {
+        // SAFETY: the type is live; the context owns the result.
+        unsafe { Self::from_address(bridge::llvm_type_of(self.address(), client_api)) }
     }
 }
 

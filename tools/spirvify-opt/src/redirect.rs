@@ -23,6 +23,8 @@ const REDIRECTS: &[Redirect] = &[
     },
     Redirect { upstream: "test-spirv-vector-unrolling", ours: "unroll-vectors-for-spirv", options: &[] },
     Redirect { upstream: "test-vulkan-runner-pipeline", ours: "vulkan-runner-pipeline", options: &[] },
+    Redirect { upstream: "test-spirv-op-availability", ours: "print-spirv-requirements", options: &["each-op=true"] },
+    Redirect { upstream: "convert-spirv-to-llvm", ours: "lower-spirv-to-llvm", options: &[] },
 ];
 
 /// The spellings of mlir-opt's flag for a textual pipeline.

@@ -1,0 +1,107 @@
+//! What each SPIR-V op needs: for itself, for its types and for its decorations.
+
+use crate::mlir::{Attribute, Availability, OpName, Operation, Type, TypeKind, Value};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+/// Attributes that the serializer turns into decorations, where those ask for something.
+const DECORATIONS: [(&str, &str); 10] = [
+    ("binding", "Binding"),
+    ("descriptor_set", "DescriptorSet"),
+    ("fp_fast_math_mode", "FPFastMathMode"),
+    ("linkage_attributes", "LinkageAttributes"),
+    ("location", "Location"),
+    ("no_contraction", "NoContraction"),
+    ("no_signed_wrap", "NoSignedWrap"),
+    ("no_unsigned_wrap", "NoUnsignedWrap"),
+    ("relaxed_precision", "RelaxedPrecision"),
+    ("spec_id", "SpecId"),
+];
+
+pub struct Need<'c> {
+    pub op: Operation<'c>,
+    /// The op, or the part of it that has this need.
+    pub subject: String,
+    pub availability: Availability,
+}
+
+/// Ops that agree in these have the same needs.
+type Form<'c> = (OpName<'c>, SmallVec<[Type<'c>; 4]>, Option<Attribute<'c>>);
+
+impl<'c> Need<'c> {
+    /// Those of `root` and of all ops in it. Of ops that are alike, only the first counts.
+    pub fn of_all_in(root: Operation<'c>) -> Vec<Self> {
+        let (mut seen, mut needs) = (FxHashSet::<Form>::default(), Self::of(root));
+        root.walk(|op| {
+            // The values of constants are many, and make no difference.
+            let attributes = (op.name() != "spirv.Constant").then(|| op.attributes());
+            if seen.insert((op.op_name(), types_of(op), attributes)) {
+                needs.extend(Self::of(op));
+            }
+        });
+        needs
+    }
+
+    /// None for an op of another dialect.
+    pub fn of(op: Operation<'c>) -> Vec<Self> {
+        let (name, mut needs) = (op.name(), Vec::new());
+        if !name.starts_with("spirv.") {
+            return needs;
+        }
+        let mut add = |subject: &dyn Fn() -> String, all: Vec<Availability>| {
+            needs.extend(all.into_iter().map(|availability| Self { op, subject: subject(), availability }));
+        };
+        add(&|| format!("'{name}'"), op.availability());
+        for ty in types_of(op) {
+            add(&|| format!("the type {ty}"), ty.availability());
+        }
+        for (_, decoration) in DECORATIONS.iter().filter(|(attribute, _)| op.attribute(attribute).is_some()) {
+            add(&|| format!("the decoration {decoration}"), vec![Availability::of_decoration(decoration)]);
+        }
+        if let Some((subject, availability)) = unstated(op) {
+            add(&|| subject.clone(), vec![availability]);
+        }
+        needs
+    }
+}
+
+fn types_of(op: Operation<'_>) -> SmallVec<[Type<'_>; 4]> {
+    let stated = |name| op.attribute(name).and_then(Attribute::as_type);
+    let signature =
+        stated("function_type").and_then(Type::signature).map(|(inputs, results)| [inputs, results].concat());
+    op.operands()
+        .chain(op.results())
+        .map(Value::ty)
+        .chain(stated("type"))
+        .chain(signature.into_iter().flatten())
+        .collect()
+}
+
+/// What the specification asks for, and the op's interfaces do not tell.
+fn unstated(op: Operation<'_>) -> Option<(String, Availability)> {
+    let is_i64 = |value: Value<'_>| matches!(value.ty().kind(), TypeKind::Integer { width: 64, .. });
+    match &*op.name() {
+        "spirv.GlobalVariable" => {
+            let name = op.attribute("built_in")?.as_string()?;
+            Some((format!("the built-in {name}"), Availability::of_built_in(&name)))
+        }
+        "spirv.Select" if selects_whole_composite(op) => {
+            let needs = Availability { minor_version: 4, ..Default::default() };
+            Some(("a select of a composite by one condition".into(), needs))
+        }
+        name if name.starts_with("spirv.Atomic") && op.results().chain(op.operands()).any(is_i64) => {
+            let needs = Availability { capabilities: vec!["Int64Atomics".into()], ..Default::default() };
+            Some((format!("'{name}' on 64 bits"), needs))
+        }
+        _ => None,
+    }
+}
+
+fn selects_whole_composite(select: Operation<'_>) -> bool {
+    let result = select.result(0).ty();
+    match result.kind() {
+        TypeKind::Vector { .. } => matches!(select.operand(0).ty().kind(), TypeKind::Integer { .. }),
+        TypeKind::Other => !result.to_string().starts_with("!spirv.ptr"),
+        _ => false,
+    }
+}

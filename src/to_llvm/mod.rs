@@ -1,0 +1,140 @@
+//! The pass `lower-spirv-to-llvm`: upstream's conversion, and the ops that it lacks.
+//!
+//! ```text
+//! spirv.SNegate %a    ->    spirv.ISub %zero, %a    ->    llvm.sub %zero, %a
+//! spirv.CL.acos %a    ->    llvm.intr.acos(%a)
+//! ```
+//!
+//! One walk rewrites those ops into SPIR-V ops that upstream has, or into LLVM ops behind casts.
+//! Upstream's pass then converts the rest, and the casts cancel.
+
+mod arithmetic;
+mod memory;
+mod symbols;
+
+use crate::mlir::{Attribute, Editor, FloatFormat, Inserter, InsertionPoint, Operation, Type, TypeKind, Value};
+use crate::passes::PassOptions;
+use rustc_hash::FxHashMap;
+use std::cell::{Cell, RefCell};
+
+pub fn run(root: Operation<'_>, options: &PassOptions) -> bool {
+    let client_api = options.text("client-api");
+    let has_casts = Editor::scope(root, |editor, root| {
+        let shared = Shared { editor, client_api, types: RefCell::default(), has_casts: Cell::new(false) };
+        symbols::rewrite(&shared, root);
+        root.walk(|op| Rewriter::before(&shared, op).rewrite());
+        shared.has_casts.get()
+    });
+    let clean_up = if has_casts { ",reconcile-unrealized-casts" } else { "" };
+    root.run(&format!("convert-spirv-to-llvm{{client-api={client_api}}}{clean_up}"))
+}
+
+struct Shared<'a, 'c> {
+    editor: &'a Editor<'c>,
+    client_api: &'a str,
+    types: RefCell<FxHashMap<Type<'c>, Option<Type<'c>>>>,
+    has_casts: Cell<bool>,
+}
+
+impl<'c> Shared<'_, 'c> {
+    fn llvm_type(&self, ty: Type<'c>) -> Option<Type<'c>> {
+        *self.types.borrow_mut().entry(ty).or_insert_with(|| ty.in_llvm(self.client_api))
+    }
+}
+
+type Attributes<'a, 'c> = &'a [(&'a str, Attribute<'c>)];
+
+/// Makes ops before the one that they replace. All values have SPIR-V's types.
+struct Rewriter<'a, 'c> {
+    shared: &'a Shared<'a, 'c>,
+    inserter: Inserter<'a, 'c>,
+    op: Operation<'c>,
+}
+
+impl<'a, 'c> Rewriter<'a, 'c> {
+    fn before(shared: &'a Shared<'a, 'c>, op: Operation<'c>) -> Self {
+        let inserter = Inserter { editor: shared.editor, location: op.location(), at: InsertionPoint::Before(op) };
+        Self { shared, inserter, op }
+    }
+
+    fn rewrite(&self) {
+        let name = self.op.name();
+        let Some(name) = name.strip_prefix("spirv.") else { return };
+        if self.op.result_count() == 0 {
+            if self.effect(name).is_some() {
+                self.shared.editor.retire(self.op);
+            }
+        } else if let Some(value) = self.arithmetic(name).or_else(|| self.memory(name)) {
+            self.replace_with(value);
+        }
+    }
+
+    fn replace_with(&self, value: Value<'c>) {
+        self.shared.editor.replace_uses(self.op.result(0), value);
+        self.shared.editor.retire(self.op);
+    }
+
+    fn result_type(&self) -> Type<'c> {
+        self.op.result(0).ty()
+    }
+
+    fn parse_type(&self, text: &str) -> Type<'c> {
+        Type::parse(self.op.context(), text).expect("a valid type")
+    }
+
+    fn integer(&self, width: u32, value: i64) -> Attribute<'c> {
+        Attribute::integer(self.op.context(), width, value)
+    }
+
+    fn cast(&self, value: Value<'c>, ty: Type<'c>) -> Value<'c> {
+        if value.ty() == ty {
+            return value;
+        }
+        self.shared.has_casts.set(true);
+        self.inserter.value("builtin.unrealized_conversion_cast", &[value], ty, &[])
+    }
+
+    /// A type that upstream cannot convert stays, and its pass reports where it came from.
+    fn converted(&self, ty: Type<'c>) -> Type<'c> {
+        self.shared.llvm_type(ty).unwrap_or(ty)
+    }
+
+    fn llvm(&self, name: &str, operands: &[Value<'c>], ty: Type<'c>, attributes: Attributes<'_, 'c>) -> Value<'c> {
+        let operands: Vec<_> = operands.iter().map(|&value| self.cast(value, self.converted(value.ty()))).collect();
+        self.cast(self.inserter.value(&format!("llvm.{name}"), &operands, self.converted(ty), attributes), ty)
+    }
+
+    fn spirv(&self, name: &str, operands: &[Value<'c>], ty: Type<'c>) -> Value<'c> {
+        self.inserter.value(&format!("spirv.{name}"), operands, ty, &[])
+    }
+
+    /// A number in every lane.
+    fn literal(&self, ty: Type<'c>, number: f64) -> Value<'c> {
+        let whole_number = || number as i64 as u64 & u64::MAX >> (64 - width_of(ty));
+        let bits = FloatFormat::of(element_of(ty)).map_or_else(whole_number, |format| format.encode(number));
+        self.llvm("mlir.constant", &[], ty, &[("value", Attribute::from_words(self.converted(ty), &[bits]))])
+    }
+}
+
+/// The type itself for a scalar.
+fn element_of(ty: Type<'_>) -> Type<'_> {
+    if let TypeKind::Vector { element, .. } = ty.kind() { element } else { ty }
+}
+
+/// `None` for a scalar.
+fn lanes_of(ty: Type<'_>) -> Option<i64> {
+    if let TypeKind::Vector { shape, .. } = ty.kind() { shape[0] } else { None }
+}
+
+/// The shape of `model` with another element.
+fn shaped_like<'c>(model: Type<'c>, element: Type<'c>) -> Type<'c> {
+    lanes_of(model).map_or(element, |lanes| Type::vector(&[lanes], element))
+}
+
+/// Of one lane.
+fn width_of(ty: Type<'_>) -> u32 {
+    match element_of(ty).kind() {
+        TypeKind::Integer { width, .. } => width,
+        _ => FloatFormat::of(element_of(ty)).expect("a number").width(),
+    }
+}
