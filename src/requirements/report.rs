@@ -16,7 +16,8 @@ pub fn report<'c>(source: Operation<'c>, converted: Operation<'c>, index_width: 
     let mut modules = vec![converted];
     converted.walk(|op| modules.extend(op.name().ends_with(".module").then_some(op)));
     modules.retain(|module| module.name() == "spirv.module" || !module.children_named("spirv.func").is_empty());
-    let of_module = |module| origins.module(module, &Target::new(Target::environment_of(module), index_width));
+    let of_module =
+        |module| origins.module(module, &Target::new(Target::environment_for(module, index_width), index_width));
     modules.into_iter().map(of_module).collect()
 }
 
