@@ -31,7 +31,7 @@ impl<'b> Num<'b> {
     /// `FAdd`, `FSub`, `FMul` or `FDiv`. An f32 has over twice the digits of the formats that it holds,
     /// so rounding twice gives the same as rounding once.
     pub fn float(self, op: Op, other: Self) -> Self {
-        self.rounded(self.val.binary(op, other.val))
+        self.rounded(cancelled(op, self.val, other.val).unwrap_or_else(|| self.val.binary(op, other.val)))
     }
 
     /// `self * factor + addend`, with the product rounded or not: the CPU leaves that open too.
@@ -101,6 +101,18 @@ impl Extreme {
     fn of_equals<'b>(self, a: Val<'b>, b: Val<'b>) -> Val<'b> {
         if self == Self::Min { a.sign_bit().select(a, b) } else { a.sign_bit().select(b, a) }
     }
+}
+
+/// `x * 0` and `x - x`, spelled out: Vulkan lets a driver take them for 0 even where `x` is not finite.
+fn cancelled<'b>(op: Op, a: Val<'b>, b: Val<'b>) -> Option<Val<'b>> {
+    let is_zero = |val: Val| val.uniform_bits().is_some() && !is_never_zero(val);
+    let cancels = (op == Op::FMul && (is_zero(a) || is_zero(b))) || (op == Op::FSub && a == b);
+    if !cancels || !a.b.target().is_shader() || a.b.fast_math().contains(FastMath::NNAN | FastMath::NSZ) {
+        return None;
+    }
+    let is_negative = if op == Op::FMul { a.sign_bit() ^ b.sign_bit() } else { a.b.boolean(false) };
+    let x = if is_zero(a) { b } else { a };
+    Some(x.is_finite().select(is_negative.select(x.literal(-0.0), 0.0), f64::NAN))
 }
 
 fn is_never_zero(val: Val<'_>) -> bool {

@@ -50,11 +50,11 @@ pub(super) const ROWS: &[Row] = &[
     (&["math.isfinite"], Unary(|x| x.val.is_finite().into())),
     (&["math.isnormal"], Unary(is_normal)),
 
-    (&["math.floor"], Unary(|x| x.mapped(|x| x.unary(Op::Floor)))),
-    (&["math.ceil"], Unary(|x| x.mapped(|x| x.unary(Op::Ceil)))),
-    (&["math.roundeven"], Unary(|x| x.mapped(|x| x.unary(Op::RoundEven)))),
-    (&["math.round"], Unary(|x| x.mapped(rounding::half_away))),
-    (&["math.trunc"], Unary(|x| x.mapped(rounding::towards_zero))),
+    (&["math.floor"], Unary(|x| rounding::whole(x, |x| x.unary(Op::Floor)))),
+    (&["math.ceil"], Unary(|x| rounding::whole(x, |x| x.unary(Op::Ceil)))),
+    (&["math.roundeven"], Unary(|x| rounding::whole(x, |x| x.unary(Op::RoundEven)))),
+    (&["math.round"], Unary(|x| rounding::whole(x, rounding::half_away))),
+    (&["math.trunc"], Unary(|x| rounding::whole(x, rounding::towards_zero))),
     (&["math.fma"], Ternary(fma::fma)),
     (&["arith.remf"], Binary(|x, y| x.function_with("remf", y, remainder::remainder))),
 

@@ -1,6 +1,12 @@
-//! Rounding to a whole number, where no instruction does it. GLSL's `Round` may break a tie either way.
+//! Rounding to a whole number. GLSL's `Round` may break a tie either way.
 
+use crate::numbers::Num;
 use crate::spirv::{Op, Val};
+
+/// A format of 16 bits or more has the whole numbers next to each of its values; a smaller one may not.
+pub fn whole<'b>(x: Num<'b>, round: fn(Val<'b>) -> Val<'b>) -> Num<'b> {
+    if x.width() >= 16 { x.with(round(x.val)) } else { x.rounded(round(x.val)) }
+}
 
 pub fn towards_zero(x: Val<'_>) -> Val<'_> {
     x.less(0.0).select(x.unary(Op::Ceil), x.unary(Op::Floor))

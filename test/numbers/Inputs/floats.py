@@ -10,10 +10,12 @@ from reference import FUNCTIONS, arity
 BYTE_FORMATS = ["f8E5M2", "f8E4M3", "f8E3M4", "f8E4M3FN", "f8E5M2FNUZ", "f8E4M3FNUZ", "f8E4M3B11FNUZ"]
 FINITE_FORMATS = ["f6E2M3FN", "f6E3M2FN", "f4E2M1FN"]
 DIGITS = {"f16": 11, "bf16": 8, "f32": 24, "f64": 53}
-WITHOUT_INT64 = (
-    "spirv.target_env = #spirv.target_env<"
-    "#spirv.vce<v1.3, [Shader, Float64], [SPV_KHR_storage_buffer_storage_class]>, #spirv.resource_limits<>>"
-)
+
+
+def only(capability: str) -> str:
+    """A target that has a float type but not the integer of its width."""
+    triple = f"#spirv.vce<v1.3, [Shader, {capability}], [SPV_KHR_storage_buffer_storage_class]>"
+    return f"spirv.target_env = #spirv.target_env<{triple}, #spirv.resource_limits<>>"
 
 
 def from_bits(k: Kernel, word: str, t: str) -> str:
@@ -52,6 +54,8 @@ def add_narrowing(k: Kernel, row: str, t: str, wide: str) -> None:
     for low in {"f16": [0x0FFF, 0x1000, 0x1001, 0x3000], "bf16": [0x7FFF, 0x8000, 0x8001]}.get(t, [-1, 0, 1]):
         value = k.cast("bitcast", k.op("arith.addi", "i32", top, k.constant(low, "i32")), "i32", "f32")
         value = k.flushed(value, "f32")
+        if t == "f8E8M0FNU":
+            value = k.op("arith.maxnumf", "f32", k.op("math.absf", "f32", value), k.constant("1.0e-37", "f32"))
         if t in FINITE_FORMATS:
             value = k.op("arith.maxnumf", "f32", value, k.constant(-1000.0, "f32"))
             value = k.op("arith.minnumf", "f32", value, k.constant(1000.0, "f32"))
@@ -65,9 +69,11 @@ def add_narrowing(k: Kernel, row: str, t: str, wide: str) -> None:
 def every_pattern(t: str, wide: str) -> Kernel:
     k = Kernel(rows=2**16, header=["tolerance: 0", "targets: full" if wide == "f64" else "targets: full base"])
     row = k.row_number()
-    value = from_bits(k, row, t)
+    # The CPU extends this format's NaN to infinity.
+    value = from_bits(k, k.op("arith.remui", "i32", row, k.constant(255, "i32")) if t == "f8E8M0FNU" else row, t)
     k.store(value, t, "bitcast")
-    k.store_bits(k.op("arith.negf", t, value), t, "negf")
+    if t != "f8E8M0FNU":
+        k.store_bits(k.op("arith.negf", t, value), t, "negf")
     k.store(k.cast("extf", value, t, "f32"), "f32", "extf")
     if wide == "f64":
         k.store_bits(k.cast("extf", k.flushed(value, t), t, wide), wide, "extf")
@@ -111,6 +117,8 @@ def edges(t: str, lanes: int, attributes: str = "") -> Kernel:
     add_binary_ops(k, a, b, t)
     for op in ["absf", "floor", "ceil", "trunc", "round", "roundeven", "sqrt"]:
         k.store_bits(k.op(f"math.{op}", t, a), t, op)
+    for op in ["isnan", "isfinite"]:
+        k.store(k.op(f"math.{op}", t, a), "i1", op)
     k.store_bits(k.op("math.copysign", t, a, b), t, "copysign")
     # The CPU lowering of clampf exchanges its bounds.
     clamped = [k.emit(f"math.clampf {a} to [{bounds}] : {k.type(t)}") for bounds in [f"{b}, {c}", f"{c}, {b}"]]
@@ -150,7 +158,7 @@ def functions() -> Iterator[tuple[str, Kernel]]:
     yield "f32x4", special_cases("f32", 1e-6, 4)
     yield "f32-fast", special_cases("f32", 1e-3, 1, flags="fastmath<fast>")
     yield "f64", special_cases("f64", 1e-15, 1)
-    yield "f64x2-without-int64", special_cases("f64", 1e-15, 2, attributes=WITHOUT_INT64)
+    yield "f64x2-without-int64", special_cases("f64", 1e-15, 2, attributes=only("Float64"))
 
 
 def byte_pairs() -> Iterator[tuple[str, Kernel]]:
@@ -159,7 +167,7 @@ def byte_pairs() -> Iterator[tuple[str, Kernel]]:
 
 
 def casts() -> Iterator[tuple[str, Kernel]]:
-    for t in ["f16", "bf16", *BYTE_FORMATS, *FINITE_FORMATS]:
+    for t in ["f16", "bf16", *BYTE_FORMATS, "f8E8M0FNU", *FINITE_FORMATS]:
         yield t, every_pattern(t, "f32")
     for t in ["f16", "bf16"]:
         yield f"{t}-f64", every_pattern(t, "f64")
@@ -168,4 +176,5 @@ def casts() -> Iterator[tuple[str, Kernel]]:
 def exact() -> Iterator[tuple[str, Kernel]]:
     for t, lanes in [("f16", 1), ("bf16", 1), ("f32", 1), ("f32", 3), ("f64", 1)]:
         yield f"{t}x{lanes}", edges(t, lanes)
-    yield "f64x2-without-int64", edges("f64", 2, WITHOUT_INT64)
+    yield "f16x2-without-int16", edges("f16", 2, only("Float16"))
+    yield "f64x2-without-int64", edges("f64", 2, only("Float64"))
