@@ -1,5 +1,5 @@
 // truncf in each rounding mode: a tie of either sign, an exact value, an overflow, an underflow, NaN.
-// The CPU ignores the mode, so the values are stated: even, downward, upward, toward zero, away.
+// The columns: even, downward, upward, toward zero, away.
 // tolerance: 0
 // input 0: 2049 -2049 2050 2050.5 70000 -70000 -1e-10 inf nan
 // expect 1: 2048 2048 2050 2048 2050
