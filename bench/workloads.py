@@ -152,6 +152,8 @@ class Workload:
 WORKLOADS = (
     Workload("scalar-integer", partial(chains, length=100, type_="i32", ops=INTEGER_OPS), 1000),
     Workload("scalar-float", partial(chains, length=100, type_="f32", ops=FLOAT_OPS), 1000),
+    Workload("emulated-i8", partial(chains, length=100, type_="i8", ops=INTEGER_OPS), 1000),
+    Workload("emulated-i64", partial(chains, length=100, type_="i64", ops=INTEGER_OPS), 200, upstream_converts=False),
     Workload("scalar-branches", copies(BRANCHES), 4000),
     Workload("one-huge-function", one_chain, 100_000),
     Workload("tiny-functions", partial(chains, length=2, type_="i32", ops=INTEGER_OPS), 20_000),
