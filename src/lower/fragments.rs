@@ -128,6 +128,15 @@ impl<'b, 'c> Backend<'c> for Lowering<'b, 'c> {
     }
 
     fn reduce(&self, how: Combiner, fragment: Num<'b>, start: Option<Num<'b>>) -> Num<'b> {
+        if how == Combiner::Add
+            && self.may_reorder()
+            && fragment.lanes() > 1
+            && [32, 64].contains(&fragment.width())
+            && fragment.element.is_float()
+        {
+            let sum = fragment.with(dot(fragment.val, fragment.val.literal(1.0)));
+            return start.map_or(sum, |start| how.apply(start, sum));
+        }
         let lanes: Vals = (0..fragment.lanes()).map(|lane| fragment.val.lane(lane)).collect();
         start
             .into_iter()
@@ -144,7 +153,7 @@ impl<'b, 'c> Backend<'c> for Lowering<'b, 'c> {
                     && self.b.fast_math().contains(FastMath::CONTRACT)
                     && product.scalar() != Scalar::F16 =>
             {
-                Some(fragment.with(self.b.pure(Op::Dot, product.ty().with_lanes(1), &product.operands(), Detail::None)))
+                Some(fragment.with(dot(product.operand(0), product.operand(1))))
             }
             Op::IMul => byte_dot_product(product).map(|sum| fragment.with(sum)),
             _ => None,
@@ -182,6 +191,10 @@ impl<'b, 'c> Backend<'c> for Lowering<'b, 'c> {
     fn advance(&self, index: Num<'b>, offset: usize) -> Num<'b> {
         if offset == 0 { index } else { self.b.sharing(|| index.val + offset).into() }
     }
+}
+
+fn dot<'b>(left: Val<'b>, right: Val<'b>) -> Val<'b> {
+    left.b.pure(Op::Dot, left.ty().with_lanes(1), &[left, right], Detail::None)
 }
 
 /// The sum of a product of two extended `vector<4xi8>`, if the target has an instruction for it.

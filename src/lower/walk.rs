@@ -128,7 +128,8 @@ impl<'b, 'c> Lowering<'b, 'c> {
 
     fn implied_flags(&self, kind: VectorOp) -> FastMath {
         match kind {
-            VectorOp::Contract => FastMath::CONTRACT,
+            // The CPU fixes no order for a contraction.
+            VectorOp::Contract => FastMath::CONTRACT | FastMath::REASSOC,
             VectorOp::Reduction | VectorOp::MultiReduction => self.reduction_flags(),
             _ => FastMath::NONE,
         }

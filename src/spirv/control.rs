@@ -3,7 +3,7 @@
 //! A value may be used after the construct that defines it, wherever its definition is sure to have
 //! run. The emitter carries it out through a variable.
 
-use super::function::{Block, Structure};
+use super::function::{Block, Id, Structure};
 use super::{BlockId, Builder, Detail, Function, Op, StorageClass, Ty, Val, Vals};
 use smallvec::{SmallVec, smallvec};
 
@@ -165,8 +165,7 @@ impl Builder<'_> {
         header: impl FnOnce(&[Val<'b>]) -> (Val<'b>, Vals<'b>),
         body: impl FnOnce(&[Val<'b>], &[Val<'b>]) -> Vals<'b>,
     ) -> Vals<'b> {
-        let blocks = [(); 4].map(|()| self.new_block());
-        let [entry, header_block, body_block, merge] = blocks;
+        let [entry, header_block, body_block, merge] = [(); 4].map(|()| self.new_block());
         let arguments = |block, values: &[Val<'b>]| -> Vals<'b> {
             values.iter().map(|value| value.per_part(|_, part| self.add_argument(block, part.ty()))).collect()
         };
@@ -181,8 +180,24 @@ impl Builder<'_> {
             passed.insert(0, condition);
             self.branch(header_block, &flat(&passed), &[body_block, merge]);
         });
-        self.construct_of(Op::Loop, blocks.into());
+        let test_block = self.split_off_constructs(header_block);
+        self.construct_of(
+            Op::Loop,
+            [entry, header_block].into_iter().chain(test_block).chain([body_block, merge]).collect(),
+        );
         carried
+    }
+
+    /// Moves the code of a loop's header to a block of its own if it has control flow. MLIR's serializer
+    /// would split it too, but then names the wrong predecessor in an inner loop's phis.
+    fn split_off_constructs(&self, header: BlockId) -> Option<BlockId> {
+        let is_construct = |&id: &Id| matches!(self.val(id).op(), Op::Loop | Op::Selection | Op::Kept);
+        let has_construct = self.function().block(header).instructions.iter().any(is_construct);
+        let rest = has_construct.then(|| self.new_block())?;
+        let code = std::mem::take(&mut self.function.borrow_mut().block_mut(header).instructions);
+        self.function.borrow_mut().block_mut(rest).instructions = code;
+        self.branch(header, &[], &[rest]);
+        Some(rest)
     }
 
     /// `while condition(values) { values = body(values) }`.
