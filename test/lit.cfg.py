@@ -28,6 +28,10 @@ config.environment.setdefault("SPIRVIFY_DEVICE", "llvmpipe")
 if bundled.exists():
     config.environment.setdefault("VK_DRIVER_FILES", str(bundled / "share/vulkan/icd.d"))
 
+validation = "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation VK_LAYER_VALIDATE_SYNC=1 VK_LAYER_REPORT_FLAGS=error,warn"
+if (khronos := build / "libexec/khronos").exists():
+    validation += f" VK_LAYER_PATH='{khronos}/share/vulkan/explicit_layer.d' LD_LIBRARY_PATH='{khronos}/lib'"
+
 # lit applies these before its own.
 config.substitutions = [
     (r"(?<![\w/%.-])mlir-opt(?![\w.-])", "spirvify-opt"),
@@ -37,6 +41,8 @@ config.substitutions = [
     ("%plugin", f"'{build}/lib/libspirvify.so'"),
     ("%mlir_vulkan_runtime", f"'{build}/lib/libspirvify_runtime.so'"),
     ("%mlir_runner_utils", f"'{llvm}/lib/libmlir_runner_utils.so'"),
+    ("%numpy", f"'{build}/linters/bin/python' -B"),
+    ("%validated", f"env {validation}"),
     ("%build", f"'{build}'"),
     ("%checkout", f"'{checkout}'"),
 ]

@@ -1,0 +1,14 @@
+// grids: [[24, 24, 1]]
+#version 450
+layout(local_size_x = 16, local_size_y = 16) in;
+layout(binding = 0) readonly buffer A { float a[]; };
+layout(binding = 1) readonly buffer B { float b[]; };
+layout(binding = 2) writeonly buffer C { float c[]; };
+const uint N = 384;
+
+void main() {
+  uint i = gl_GlobalInvocationID.y, j = gl_GlobalInvocationID.x;
+  float sum = 0.0;
+  for (uint x = i * N, y = j; y < N * N; ++x, y += N) sum += a[x] * b[y];
+  c[i * N + j] = sum;
+}
