@@ -44,6 +44,17 @@ impl Extent {
     }
 }
 
+/// How many lanes a subgroup must have for this op, where it says so with constants.
+pub fn lanes_spanned(op: Operation<'_>) -> Option<i64> {
+    let number = |op: Operation, name| op.attribute(name)?.as_integer();
+    match &*op.name() {
+        "gpu.shuffle" => number(op.operand(2).defining_op().filter(|op| op.name() == "arith.constant")?, "value"),
+        "gpu.rotate" => number(op, "width"),
+        "gpu.subgroup_reduce" => Some(number(op, "cluster_size")? * number(op, "cluster_stride").unwrap_or(1)),
+        _ => None,
+    }
+}
+
 /// The `gpu.launch_func` ops beside the kernel's module that name it.
 fn launches_of(kernel: Operation<'_>) -> Vec<Operation<'_>> {
     let Some((module, host)) = kernel.parent().and_then(|module| Some((module, module.parent()?))) else {

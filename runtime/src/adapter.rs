@@ -114,12 +114,16 @@ impl Adapter {
         all.iter().flatten().any(|extension| extension.extension_name_as_c_str() == Ok(name))
     }
 
-    pub(crate) fn subgroup_operations(&self) -> vk::SubgroupFeatureFlags {
+    pub fn subgroup_size(&self) -> u32 {
+        self.subgroups().subgroup_size
+    }
+
+    pub(crate) fn subgroups(&self) -> vk::PhysicalDeviceSubgroupProperties<'static> {
         let mut subgroup = vk::PhysicalDeviceSubgroupProperties::default();
         let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroup);
         // SAFETY: the device has Vulkan 1.1, which defines both structures.
         unsafe { self.instance().get_physical_device_properties2(self.physical, &mut all) };
-        subgroup.supported_operations
+        subgroup
     }
 
     /// Vulkan leaves going past a limit undefined, so each is checked first.

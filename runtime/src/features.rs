@@ -148,7 +148,7 @@ impl<'a> Features<'a> {
     }
 
     fn subgroup(&self, operations: Subgroup) -> Result<()> {
-        let offered = self.adapter.subgroup_operations();
+        let offered = self.adapter.subgroups().supported_operations;
         ensure!(offered.contains(operations), "it lacks {operations:?} subgroup operations");
         Ok(())
     }

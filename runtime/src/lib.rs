@@ -48,7 +48,7 @@ impl Adapter {
         let buffers = buffers.collect::<Result<Vec<_>>>()?;
         let push_bytes = dispatches.iter().map(|dispatch| dispatch.push_constants.len()).max();
         let bindings = Bindings::new(&device, &buffers, push_bytes.unwrap_or(0))?;
-        let pipelines = dispatches.iter().map(|dispatch| bindings.pipeline(dispatch)).collect::<Result<Vec<_>>>()?;
+        let pipelines = bindings.pipelines(dispatches)?;
         let timer = Timer::new(&device, dispatches.len())?;
 
         let round = |round| {

@@ -5,7 +5,9 @@ use crate::buffer::Buffer;
 use crate::device::Device;
 use anyhow::{Context, Result};
 use ash::vk;
+use std::collections::hash_map::{Entry, HashMap};
 use std::ffi::CString;
+use std::ptr;
 
 const STORAGE: vk::DescriptorType = vk::DescriptorType::STORAGE_BUFFER;
 const COMPUTE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
@@ -27,7 +29,19 @@ impl<'a> Bindings<'a> {
         Ok(Self { device, layout, set })
     }
 
-    pub fn pipeline(&self, dispatch: &Dispatch<'_>) -> Result<vk::Pipeline> {
+    /// One for each dispatch; those of one entry point share it.
+    pub fn pipelines(&self, dispatches: &[Dispatch<'_>]) -> Result<Vec<vk::Pipeline>> {
+        let mut compiled = HashMap::new();
+        let pipeline = |dispatch: &Dispatch<'_>| match compiled
+            .entry((ptr::from_ref(dispatch.shader), dispatch.entry.to_owned()))
+        {
+            Entry::Occupied(known) => Ok(*known.get()),
+            Entry::Vacant(free) => Ok(*free.insert(self.pipeline(dispatch)?)),
+        };
+        dispatches.iter().map(pipeline).collect()
+    }
+
+    fn pipeline(&self, dispatch: &Dispatch<'_>) -> Result<vk::Pipeline> {
         let (device, entry) = (self.device, CString::new(dispatch.entry)?);
         let info = vk::ShaderModuleCreateInfo::default().code(dispatch.shader.words());
         // SAFETY: the shader is valid, and `check_limits` has matched it with this layout.

@@ -1,7 +1,7 @@
 //! Copying ops with other values in place of those that they use.
 
 use super::emit::{Emit, Values};
-use crate::mlir::{Block, Operation, Value};
+use crate::mlir::{Block, Operation, TypeKind, Value};
 use rustc_hash::FxHashMap;
 
 #[derive(Default, Clone)]
@@ -69,7 +69,7 @@ pub fn used_by(op: Operation<'_>) -> Values<'_> {
 /// Whether an op gives the same results wherever and however often it runs.
 pub fn is_pure(op: Operation<'_>) -> bool {
     let name = op.name();
-    let is_memref = |value: Value| matches!(value.ty().kind(), crate::mlir::TypeKind::MemRef { .. });
+    let is_memref = |value: Value| matches!(value.ty().kind(), TypeKind::MemRef { .. });
     let computes = match name.split_once('.').unwrap_or_default() {
         ("arith" | "math" | "index" | "complex" | "ub" | "tensor", _) => true,
         ("vector" | "affine", _) => !op.operands().any(is_memref),

@@ -1,7 +1,7 @@
 //! Shorthands for the ops of the source dialects that distribution makes.
 
 use super::{Operator, Size};
-use crate::mlir::{Attribute, Block, Context, Inserter, InsertionPoint, Operation, Type, TypeKind, Value};
+use crate::mlir::{Attribute, Block, Context, Editor, Inserter, InsertionPoint, Operation, Type, TypeKind, Value};
 
 #[derive(Clone, Copy)]
 pub struct Emit<'e, 'c> {
@@ -16,7 +16,7 @@ pub fn types_of<'c>(values: &[Value<'c>]) -> Vec<Type<'c>> {
 }
 
 impl<'e, 'c> Emit<'e, 'c> {
-    pub fn before(editor: &'e crate::mlir::Editor<'c>, op: Operation<'c>) -> Self {
+    pub fn before(editor: &'e Editor<'c>, op: Operation<'c>) -> Self {
         Self { at: Inserter { editor, location: op.location(), at: InsertionPoint::Before(op) }, context: op.context() }
     }
 
@@ -101,6 +101,10 @@ impl<'e, 'c> Emit<'e, 'c> {
 
     pub fn allocate(self, ty: Type<'c>, sizes: &[Value<'c>]) -> Value<'c> {
         self.at.value("memref.alloc", sizes, ty, &[self.segments(&[sizes.len(), 0])])
+    }
+
+    pub fn allocate_list(self, length: i64, element: Type<'c>) -> Value<'c> {
+        self.allocate(self.ty(&format!("memref<{length}x{element}>")), &[])
     }
 
     pub fn load(self, buffer: Value<'c>, position: Value<'c>, ty: Type<'c>) -> Value<'c> {

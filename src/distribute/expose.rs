@@ -1,32 +1,43 @@
-//! Brings parallel nests to the top level of a function, where each can be a dispatch.
+//! Brings parallel nests to where each can be a dispatch: the top level of a function, or of a loop
+//! that the host repeats. Calls are inlined. A loop keeps its state in memory, or is unrolled.
 //!
 //! ```text
-//! scf.for %t = 0 to 2 { call @step(%t) }   ->   scf.parallel ... %c0 ...
-//!                                               scf.parallel ... %c1 ...
+//! %r = scf.for %t = 0 to 9 iter_args(%x = %a) {      store %a, %cell
+//!   scf.parallel ... %x ...                      ->   scf.for 0 to 9 { %x = load %cell; ...; store %y, %cell }
+//!   scf.yield %y }                                    %r = load %cell
 //! ```
 
-use super::Size;
 use super::copy::{Copier, statements};
 use super::emit::{Emit, Values};
+use super::steps::fits_in_buffer;
 use super::symbols::Symbols;
-use crate::mlir::{Block, Editor, Operation};
+use super::{Operator, Size};
+use crate::mlir::{Attribute, Block, Editor, Operation, Value};
 use rustc_hash::FxHashMap;
 
 /// Loop bodies and callees that may be copied. Each nest in them becomes a kernel of its own.
 const MOST_COPIES: i64 = 64;
+/// How often the host may run one dispatch.
+const MOST_ROUNDS: i64 = 4096;
+/// Marks a loop from 0 in steps of 1 that carries nothing and whose counter is unused.
+const REPEATED: &str = "spirvify.repeated";
 
 pub fn nests<'c>(editor: &Editor<'c>, body: Block<'c>, symbols: &Symbols<'c>) {
-    let mut exposer = Exposer { symbols, copies_left: MOST_COPIES, callees: FxHashMap::default() };
-    let mut previous = None::<Operation>;
-    while let Some(op) = previous.map_or(body.first(), Operation::next) {
-        match exposer.expand(Emit::before(editor, op), op) {
-            Some(results) => editor.replace_op(op, &results),
-            None => previous = Some(op),
-        }
-    }
+    Exposer { editor, symbols, copies_left: MOST_COPIES, callees: FxHashMap::default() }.block(body, MOST_ROUNDS);
+}
+
+/// How often the host repeats the body of this op, if it does.
+pub fn rounds(op: Operation<'_>) -> Option<i64> {
+    op.attribute(REPEATED).and_then(|_| Size::constant(op.operand(1)))
+}
+
+/// The ops of a function and of the loops that its host repeats, in order.
+pub fn top_level(body: Block<'_>) -> Vec<Operation<'_>> {
+    statements(body).flat_map(|op| if rounds(op).is_some() { top_level(op.body(0)) } else { vec![op] }).collect()
 }
 
 struct Exposer<'a, 'c> {
+    editor: &'a Editor<'c>,
     symbols: &'a Symbols<'c>,
     copies_left: i64,
     /// Whether each function leads to a nest.
@@ -34,18 +45,35 @@ struct Exposer<'a, 'c> {
 }
 
 impl<'c> Exposer<'_, 'c> {
-    /// Writes out a call or a loop, and returns its results.
-    fn expand(&mut self, emit: Emit<'_, 'c>, op: Operation<'c>) -> Option<Values<'c>> {
+    fn block(&mut self, block: Block<'c>, most_rounds: i64) {
+        let mut previous = None::<Operation>;
+        while let Some(op) = previous.map_or(block.first(), Operation::next) {
+            if let Some(rounds) = rounds(op) {
+                self.block(op.body(0), most_rounds / rounds);
+            } else if let Some(results) = self.expand(op, most_rounds) {
+                self.editor.replace_op(op, &results);
+                continue;
+            }
+            previous = Some(op);
+        }
+    }
+
+    /// Writes a call or a loop anew, and returns its results.
+    fn expand(&mut self, op: Operation<'c>, most_rounds: i64) -> Option<Values<'c>> {
         if !self.leads_to_nest(op) {
             return None;
         }
-        let operands: Values = op.operands().collect();
+        let (emit, operands): (_, Values) = (Emit::before(self.editor, op), op.operands().collect());
         if let Some(callee) = self.callee(op) {
             self.spend(1)?;
             return Some(Copier::default().block(emit, callee.body(0), &operands));
         }
         let [lower, upper, step] = constant_range(op)?;
-        self.spend(Size::from(upper.checked_sub(lower)?.max(0)).with(super::Operator::CeilDiv, step).known()?)?;
+        let trips = Size::from(upper.checked_sub(lower)?.max(0)).with(Operator::CeilDiv, step).known()?;
+        if (3..=most_rounds).contains(&trips) && op.results().all(|result| fits_in_buffer(result.ty())) {
+            return Some(repeated(emit, op, trips));
+        }
+        self.spend(trips)?;
         let round = |carried: Values<'c>, counter| {
             Copier::default().block(emit, op.body(0), &[&[emit.index(counter)], &carried[..]].concat())
         };
@@ -77,6 +105,32 @@ impl<'c> Exposer<'_, 'c> {
             name => matches!(name, "scf.parallel" | "gpu.launch"),
         }
     }
+}
+
+/// The loop, with its counter and what it carries in buffers. Returns its results.
+fn repeated<'c>(emit: Emit<'_, 'c>, op: Operation<'c>, trips: i64) -> Values<'c> {
+    let (body, zero) = (op.body(0), emit.index(0));
+    let has_counter = body.argument(0).is_used();
+    let initial: Values = op.operands().take(has_counter.into()).chain(op.operands().skip(3)).collect();
+    let cells: Values = initial.iter().map(|value| emit.allocate_list(1, value.ty())).collect();
+    let store = |emit: Emit<'_, 'c>, values: &[Value<'c>]| {
+        values.iter().zip(&cells).for_each(|(&value, &cell)| emit.store(value, cell, zero));
+    };
+    let load = |emit: Emit<'_, 'c>| -> Values<'c> {
+        initial.iter().zip(&cells).map(|(model, &cell)| emit.load(cell, zero, model.ty())).collect()
+    };
+    store(emit, &initial);
+    let marker = [(REPEATED, Attribute::unit(emit.context))];
+    emit.repeat_with(&marker, [zero, emit.index(trips), emit.index(1)], &[], |emit, unused, _| {
+        let arguments: Values = (!has_counter).then_some(unused).into_iter().chain(load(emit)).collect();
+        let mut next = Copier::default().block(emit, body, &arguments);
+        if has_counter {
+            next.insert(0, emit.binary("arith.addi", arguments[0], op.operand(2)));
+        }
+        store(emit, &next);
+        Vec::new()
+    });
+    if op.result_count() == 0 { Vec::new() } else { load(emit).split_off(has_counter.into()) }
 }
 
 fn constant_range(op: Operation<'_>) -> Option<[i64; 3]> {

@@ -11,7 +11,7 @@
 use super::copy::{Copier, each_op, is_pure, statements, used_by};
 use super::emit::{Emit, Values};
 use super::nest::Nest;
-use crate::mlir::{Block, Operation, Value};
+use crate::mlir::{Attribute, Block, Operation, Value};
 use crate::types::VectorType;
 
 const MOST_POINTS: i64 = 8;
@@ -67,7 +67,7 @@ impl<'c> Points<'c> {
     }
 
     /// One `scf.for` that carries the values of every point.
-    fn share_loop(&mut self, emit: Emit<'_, 'c>, op: Operation<'c>, attributes: &[(&str, crate::mlir::Attribute<'c>)]) {
+    fn share_loop(&mut self, emit: Emit<'_, 'c>, op: Operation<'c>, attributes: &[(&str, Attribute<'c>)]) {
         let (body, count) = (op.body(0), op.result_count());
         let range = [0, 1, 2].map(|position| self.0[0].get(op.operand(position)));
         let initial: Values = self.0.iter().flat_map(|copier| op.operands().skip(3).map(|v| copier.get(v))).collect();

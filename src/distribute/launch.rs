@@ -9,6 +9,7 @@
 //! ```
 
 use super::emit::{Emit, Predicate, Values};
+use super::expose::top_level;
 use super::grid::{self, Axis, MOST_REDUCING_GROUPS};
 use super::jam::Points;
 use super::nest::{Nest, Range};
@@ -21,7 +22,7 @@ use rustc_hash::FxHashMap;
 pub fn replace_nests<'c>(editor: &Editor<'c>, body: Block<'c>, settings: &Settings) {
     let arguments: Values = body.arguments().collect();
     let mut partials = Partials::default();
-    for op in body.operations().filter(|op| op.name() == "scf.parallel").collect::<Vec<_>>() {
+    for op in top_level(body).into_iter().filter(|op| op.name() == "scf.parallel") {
         let Some(nest) = Nest::of(op) else {
             tracing::info!("a nest stays sequential, because its reduction must keep its order");
             continue;
@@ -41,7 +42,7 @@ struct Partials<'c>(FxHashMap<(Type<'c>, usize), Value<'c>>);
 
 impl<'c> Partials<'c> {
     fn for_nest(&mut self, emit: Emit<'_, 'c>, nest: &Nest<'c>) -> Values<'c> {
-        let allocate = |ty| emit.allocate(emit.ty(&format!("memref<{MOST_REDUCING_GROUPS}x{ty}>")), &[]);
+        let allocate = |ty| emit.allocate_list(MOST_REDUCING_GROUPS, ty);
         let types = nest.reductions.iter().map(|reduction| reduction.ty()).enumerate();
         types.map(|(position, ty)| *self.0.entry((ty, position)).or_insert_with(|| allocate(ty))).collect()
     }

@@ -170,8 +170,8 @@ fn cut<'c>(
     if is_gpu_code || !settings.is_sequential {
         expose::nests(editor, body, symbols);
     }
-    if !settings.is_sequential && (!is_gpu_code || body.operations().any(is_launch)) {
+    if !settings.is_sequential && (!is_gpu_code || has_launch(function)) {
         launch::replace_nests(editor, body, settings);
     }
-    body.operations().any(|op| is_launch(op) || needs_scratch(op)).then(|| Steps::of(body)).transpose()
+    (has_launch(function) || body.operations().any(needs_scratch)).then(|| Steps::of(body)).transpose()
 }

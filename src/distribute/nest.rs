@@ -5,6 +5,7 @@ use super::emit::{Emit, Predicate};
 use super::reduction::Reduction;
 use super::{Operator, Size};
 use crate::mlir::{Operation, Value};
+use std::iter::successors;
 
 #[derive(Clone, Copy)]
 pub struct Range<'c> {
@@ -26,7 +27,7 @@ impl<'c> Nest<'c> {
         let regions = outermost.body(0).terminator()?.regions();
         let reductions = regions.zip(outermost.operand_group(3));
         let reductions = reductions.map(|(region, initial)| Reduction::of(region.entry()?, initial));
-        let loops: Vec<_> = std::iter::successors(Some(outermost), |&outer| inner_loop(outer, outermost)).collect();
+        let loops: Vec<_> = successors(Some(outermost), |&outer| inner_loop(outer, outermost)).collect();
         let ranges = loops.iter().flat_map(|&op| ranges_of(op)).collect();
         Some(Self { loops, ranges, reductions: reductions.collect::<Option<_>>()? })
     }
@@ -40,10 +41,10 @@ fn ranges_of(op: Operation<'_>) -> impl Iterator<Item = Range<'_>> {
 /// The loop that is all of `outer`'s work, if its bounds are the same for every point.
 fn inner_loop<'c>(outer: Operation<'c>, outermost: Operation<'c>) -> Option<Operation<'c>> {
     let [inner] = statements(outer.body(0)).filter(|&op| !is_pure(op)).collect::<Vec<_>>()[..] else { return None };
-    let arguments = || outermost.block().into_iter().flat_map(|block| block.arguments());
+    let around = || successors(Some(outer), |op| op.parent()).take_while(|&op| Some(op) != outermost.parent());
     let is_invariant = |bound: Value<'c>| match bound.defining_op() {
-        Some(op) => op.block() == outermost.block() || Size::constant(bound).is_some(),
-        None => arguments().any(|argument| argument == bound),
+        Some(definition) => around().all(|op| definition.parent() != Some(op)) || Size::constant(bound).is_some(),
+        None => around().flat_map(|op| op.body(0).arguments()).all(|variable| variable != bound),
     };
     let reduces = outer.result_count() + inner.result_count() > 0;
     (inner.name() == "scf.parallel" && !reduces && inner.operands().all(is_invariant)).then_some(inner)

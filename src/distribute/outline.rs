@@ -5,7 +5,7 @@
 use super::Size;
 use super::copy::Copier;
 use super::emit::{Emit, Values, types_of};
-use super::steps::{Step, Steps, is_launch};
+use super::steps::{Scratch, Step, Steps, Task, is_launch};
 use super::symbols::unused_name;
 use crate::mlir::{Attribute, Operation, Type, Value};
 
@@ -28,25 +28,40 @@ impl<'e, 'c> Outliner<'e, 'c> {
     }
 
     pub fn steps(&self, steps: &Steps<'c>) {
-        let (host, mut buffers) = self.new_host();
-        let arguments = buffers.clone();
+        let (host, arguments) = self.new_host();
         let size = |size: &Size| host.size(size, &arguments);
-        for scratch in &steps.scratch {
-            buffers
-                .push(host.allocate(scratch.value.ty(), &scratch.dynamic_sizes.iter().map(size).collect::<Values>()));
-        }
-        for (ty, values) in &steps.carried {
-            buffers.push(host.allocate(host.ty(&format!("memref<{}x{ty}>", values.len())), &[]));
-        }
-        for (number, step) in steps.steps.iter().enumerate() {
-            let suffix = if steps.steps.len() == 1 { String::new() } else { format!("_{number}") };
-            let kernel = self.kernel_of(steps, step, &suffix, &types_of(&buffers));
-            self.launch(host, kernel, step.workgroups.each_ref().map(size), step.workgroup_size, &buffers);
-        }
+        let allocate = |scratch: &Scratch<'c>| {
+            host.allocate(scratch.value.ty(), &scratch.dynamic_sizes.iter().map(size).collect::<Values>())
+        };
+        let lists = steps.carried.iter().map(|(ty, values)| host.allocate_list(values.len() as i64, *ty));
+        let buffers: Values =
+            arguments.iter().copied().chain(steps.scratch.iter().map(allocate)).chain(lists).collect();
+        self.tasks(host, steps, &steps.tasks, &buffers);
         for &buffer in &buffers[arguments.len()..] {
             host.at.op("memref.dealloc", &[buffer], &[]);
         }
         host.at.op("func.return", &[], &[]);
+    }
+
+    /// `buffers` starts with the function's arguments.
+    fn tasks(&self, host: Emit<'_, 'c>, steps: &Steps<'c>, tasks: &[Task], buffers: &[Value<'c>]) {
+        for task in tasks {
+            match *task {
+                Task::Step(number) => {
+                    let suffix = if steps.steps.len() == 1 { String::new() } else { format!("_{number}") };
+                    let step = &steps.steps[number];
+                    let kernel = self.kernel_of(steps, step, &suffix, &types_of(buffers));
+                    let workgroups = step.workgroups.each_ref().map(|size| host.size(size, buffers));
+                    self.launch(host, kernel, workgroups, step.workgroup_size, buffers);
+                }
+                Task::Repeat(rounds, ref inner) => {
+                    host.repeat_with(&[], [0, rounds, 1].map(|number| host.index(number)), &[], |host, _, none| {
+                        self.tasks(host, steps, inner, buffers);
+                        none.to_vec()
+                    });
+                }
+            }
+        }
     }
 
     fn kernel_of(&self, steps: &Steps<'c>, step: &Step<'c>, suffix: &str, types: &[Type<'c>]) -> Operation<'c> {

@@ -1,7 +1,8 @@
 //! The reductions of a nest, where their order can change without changing the result.
 
-use super::copy::{Copier, statements};
+use super::copy::statements;
 use super::emit::Emit;
+use super::steps::fits_in_buffer;
 use crate::mlir::{Attribute, Block, Type, TypeKind, Value};
 use crate::numbers::Combiner;
 use crate::types::{Element, FloatFormat, VectorType};
@@ -12,7 +13,6 @@ const MOST_LANES: usize = 16;
 pub struct Reduction<'c> {
     pub initial: Value<'c>,
     combiner: Combiner,
-    region: Block<'c>,
     numbers: VectorType,
 }
 
@@ -28,16 +28,9 @@ impl<'c> Reduction<'c> {
             Element::Float(FloatFormat::F32 | FloatFormat::F64) | Element::Int(_) | Element::Index => true,
             _ => !matches!(combiner, Combiner::Add | Combiner::Mul),
         };
-        // A sum that does not overflow in the program's order may do so in another.
-        let may_wrap = op.attribute("overflowFlags").is_none_or(|flags| flags.keyword() == "none");
-        let is_small = numbers.lanes() <= MOST_LANES && !matches!(initial.ty().kind(), TypeKind::Tensor { .. });
+        let is_small = numbers.lanes() <= MOST_LANES && fits_in_buffer(initial.ty());
         let is_result = region.terminator()?.operand(0) == op.result(0);
-        (combines_both && is_result && can_reorder && may_wrap && is_small).then_some(Self {
-            initial,
-            combiner,
-            region,
-            numbers,
-        })
+        (combines_both && is_result && can_reorder && is_small).then_some(Self { initial, combiner, numbers })
     }
 
     pub fn ty(&self) -> Type<'c> {
@@ -56,8 +49,9 @@ impl<'c> Reduction<'c> {
         emit.constant(number, self.ty())
     }
 
+    /// Without the op's flags: a sum that does not overflow in the program's order may do so in another.
     pub fn combine(&self, emit: Emit<'_, 'c>, left: Value<'c>, right: Value<'c>) -> Value<'c> {
-        Copier::default().block(emit, self.region, &[left, right])[0]
+        emit.binary(self.combiner.op_name(self.numbers.element), left, right)
     }
 
     /// Combines the values of all invocations of the workgroup.

@@ -29,7 +29,7 @@ pub enum Operator {
     Max,
 }
 
-/// An operator's first row is the op that computes it. Sizes are not negative, so signs do not matter.
+/// An operator's first row is the op that computes it.
 const OPS: [(Operator, &str); 9] = [
     (Operator::Add, "arith.addi"),
     (Operator::Sub, "arith.subi"),
@@ -138,7 +138,10 @@ impl<'c> Reader<'_, 'c> {
             }
             name => {
                 let &(operator, _) = OPS.iter().find(|row| row.1 == name)?;
-                Some(self.number(op.operand(0))?.with(operator, self.number(op.operand(1))?))
+                let (left, right) = (self.number(op.operand(0))?, self.number(op.operand(1))?);
+                let sign_matters = name.ends_with("ui")
+                    && [&left, &right].iter().any(|size| size.known().is_some_and(i64::is_negative));
+                (!sign_matters).then(|| left.with(operator, right))
             }
         }
     }

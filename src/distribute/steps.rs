@@ -1,9 +1,11 @@
 //! Cuts a function at its launches, and finds what must pass from one dispatch to another.
 
-use super::Size;
 use super::copy::{is_pure, statements, used_by};
 use super::emit::Values;
+use super::expose::rounds;
+use super::{Size, has_launch};
 use crate::error::{Result, refuse};
+use crate::memory::Slots;
 use crate::mlir::{Block, Operation, Type, TypeKind, Value};
 use crate::types::{MemRefType, VectorType};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -24,8 +26,16 @@ pub struct Scratch<'c> {
     pub dynamic_sizes: Vec<Size>,
 }
 
+/// What the host does.
+pub enum Task {
+    /// Dispatches the step that has this position.
+    Step(usize),
+    Repeat(i64, Vec<Task>),
+}
+
 pub struct Steps<'c> {
     pub steps: Vec<Step<'c>>,
+    pub tasks: Vec<Task>,
     pub scratch: Vec<Scratch<'c>>,
     /// The values that pass between steps, by type. Each list gets one more buffer.
     pub carried: Vec<(Type<'c>, Values<'c>)>,
@@ -44,22 +54,15 @@ pub fn needs_scratch(op: Operation<'_>) -> bool {
 
 impl<'c> Steps<'c> {
     pub fn of(body: Block<'c>) -> Result<Self> {
-        let arguments: Values = body.arguments().collect();
-        let (mut groups, mut scratch) = (Vec::<Vec<Operation>>::new(), Vec::new());
-        for op in statements(body).filter(|&op| !is_pure(op) && op.name() != "memref.dealloc") {
-            match (Scratch::of(op, &arguments), groups.last_mut()) {
-                (Some(buffer), _) => scratch.push(buffer),
-                (None, Some(group)) if !is_launch(op) && !is_launch(group[0]) => group.push(op),
-                (None, _) => groups.push(vec![op]),
-            }
-        }
+        let mut cutter = Cutter { arguments: body.arguments().collect(), ..Cutter::default() };
+        let tasks = cutter.block(body);
+        let Cutter { arguments, groups, scratch, order } = cutter;
         if groups.is_empty() {
             refuse!("it does nothing but allocate");
         }
-        let order: FxHashMap<_, _> = body.operations().zip(0..).collect();
         let steps = groups.into_iter().map(|group| Step::of(group, &order, &scratch, &arguments));
         let steps = steps.collect::<Result<Vec<_>>>()?;
-        Ok(Self { carried: carried_by_type(&steps)?, steps, scratch })
+        Ok(Self { carried: carried_by_type(&steps)?, steps, tasks, scratch })
     }
 
     /// The position of the list that a carried value is in, and its position there.
@@ -69,11 +72,55 @@ impl<'c> Steps<'c> {
     }
 }
 
+#[derive(Default)]
+struct Cutter<'c> {
+    arguments: Values<'c>,
+    /// The ops with effects of each step.
+    groups: Vec<Vec<Operation<'c>>>,
+    scratch: Vec<Scratch<'c>>,
+    /// The position of each op at the top level.
+    order: FxHashMap<Operation<'c>, usize>,
+}
+
+impl<'c> Cutter<'c> {
+    fn block(&mut self, block: Block<'c>) -> Vec<Task> {
+        let mut tasks = Vec::new();
+        for op in statements(block) {
+            self.order.insert(op, self.order.len());
+            if let Some(rounds) = rounds(op).filter(|_| has_launch(op)) {
+                tasks.push(Task::Repeat(rounds, self.block(op.body(0))));
+            } else if let Some(buffer) = Scratch::of(op, &self.arguments) {
+                self.scratch.push(buffer);
+            } else if !is_pure(op) && op.name() != "memref.dealloc" {
+                self.add(op, &mut tasks);
+            }
+        }
+        tasks
+    }
+
+    fn add(&mut self, op: Operation<'c>, tasks: &mut Vec<Task>) {
+        match tasks.last() {
+            Some(&Task::Step(last)) if !is_launch(op) && !is_launch(self.groups[last][0]) => self.groups[last].push(op),
+            _ => {
+                tasks.push(Task::Step(self.groups.len()));
+                self.groups.push(vec![op]);
+            }
+        }
+    }
+}
+
+/// Whether a value of this type can be the element of a scratch buffer.
+pub fn fits_in_buffer(ty: Type<'_>) -> bool {
+    let is_packed =
+        |numbers: VectorType| numbers.shape.is_empty() || Slots::of(&numbers).bits == numbers.element.width();
+    !matches!(ty.kind(), TypeKind::Tensor { .. }) && VectorType::from_type(ty).ok().flatten().is_some_and(is_packed)
+}
+
 fn carried_by_type<'c>(steps: &[Step<'c>]) -> Result<Vec<(Type<'c>, Values<'c>)>> {
     let mut lists = Vec::<(Type, Values)>::new();
     for &value in steps.iter().flat_map(|step| &step.inputs) {
         let ty = value.ty();
-        if VectorType::from_type(ty)?.is_none() || matches!(ty.kind(), TypeKind::Tensor { .. }) {
+        if !fits_in_buffer(ty) {
             refuse!("a {ty} that one dispatch makes cannot pass to another");
         }
         match lists.iter_mut().find(|(listed, _)| *listed == ty) {
@@ -95,7 +142,6 @@ impl<'c> Scratch<'c> {
 }
 
 impl<'c> Step<'c> {
-    /// `order` has the position of each op at the top level.
     fn of(
         mut ops: Vec<Operation<'c>>,
         order: &FxHashMap<Operation<'c>, usize>,

@@ -4,6 +4,7 @@ use super::board::Board;
 use super::group_op::Group;
 use super::{Scope, case_of};
 use crate::error::{Result, refuse};
+use crate::launches::lanes_spanned;
 use crate::lower::Lowering;
 use crate::mlir::{Attribute, Operation};
 use crate::numbers::{Combiner, Num};
@@ -26,16 +27,14 @@ impl<'b, 'c> Lowering<'b, 'c> {
         let number = |name| op.attribute(name).and_then(Attribute::as_integer).map(|number| number as u32);
         let cluster =
             number("cluster_size").map(|size| Cluster { size, stride: number("cluster_stride").unwrap_or(1) });
-        if let Some(Cluster { size, stride }) = cluster {
-            self.check_width(i64::from(size) * i64::from(stride))?;
-        }
+        self.check_width(lanes_spanned(op))?;
         let how = combiner_of(op).expect("the op has a kind");
         self.define(op, self.map_fragments(op.operand(0), |value| self.reduce_in_subgroup(how, cluster, value))?)
     }
 
-    pub(super) fn check_width(&self, lanes: i64) -> Result<()> {
+    pub(super) fn check_width(&self, lanes: Option<i64>) -> Result<()> {
         let subgroup = self.b.target().facts.subgroup_size;
-        if lanes > subgroup.into() {
+        if let Some(lanes) = lanes.filter(|&lanes| lanes > subgroup.into()) {
             refuse!("it spans {lanes} lanes, but the target's subgroup_size is {subgroup}");
         }
         Ok(())

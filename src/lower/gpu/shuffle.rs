@@ -19,7 +19,7 @@ struct Route<'b> {
 impl<'b, 'c> Lowering<'b, 'c> {
     pub(super) fn shuffle(&self, op: Operation<'c>) -> Result<()> {
         let (lane, offset, width) = (self.lane()?, self.native(op.operand(1))?, self.native(op.operand(2))?);
-        width.as_integer().map_or(Ok(()), |width| self.check_width(width))?;
+        self.check_width(width.as_integer())?;
         let (source, instruction, capability) = match &*case_of(op.required("mode")) {
             "xor" => (lane ^ offset, Op::GroupNonUniformShuffleXor, "GroupNonUniformShuffle"),
             "up" => (lane - offset, Op::GroupNonUniformShuffleUp, "GroupNonUniformShuffleRelative"),
@@ -32,7 +32,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
 
     pub(super) fn rotate(&self, op: Operation<'c>) -> Result<()> {
         let [offset, width] = ["offset", "width"].map(|name| op.required(name).as_integer().expect("an integer"));
-        self.check_width(width)?;
+        self.check_width(Some(width))?;
         let lane = self.lane()?;
         let operands = smallvec![lane.literal(offset), lane.literal(width)];
         let shortcut = Some((Op::GroupNonUniformRotateKHR, "GroupNonUniformRotateKHR", operands));

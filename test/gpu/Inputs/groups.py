@@ -26,10 +26,6 @@ class Case:
     def reduction(self, op: str, combiner: str, mask: int, source: str, skipping: bool = False) -> None:
         """Invocations reduce together if their numbers agree in `mask`. `skipping` leaves out every third."""
         device = f"%x = memref.load {source}[%t] : {self.buffer}\n%y = {op} : ({self.ty}) -> {self.ty}"
-        combined = f"arith.{combiner} %so_far, %z : {self.ty}"
-        if combiner.endswith("mumf"):
-            # MLIR's expansion of these for the CPU overlooks the sign of zero.
-            combined = f"llvm.intr.{combiner[:-1]}(%so_far, %z) : ({self.ty}, {self.ty}) -> {self.ty}"
         host = f"""%mask = arith.constant {mask} : index
             %x = memref.load {source}[%t] : {self.buffer}
             %y = scf.for %u = %c0 to %count step %c1 iter_args(%so_far = %x) -> {self.ty} {{
@@ -42,7 +38,7 @@ class Case:
               %partner = arith.andi %together, %other : i1
               %counts = arith.andi %partner, %active : i1
               %z = memref.load {source}[%u] : {self.buffer}
-              %both = {combined}
+              %both = arith.{combiner} %so_far, %z : {self.ty}
               %next = arith.select %counts, %both, %so_far : {self.ty}
               scf.yield %next : {self.ty}
             }}"""

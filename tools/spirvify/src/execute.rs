@@ -31,6 +31,9 @@ impl Execution<'_> {
         let names = || all.iter().map(|dispatch| dispatch.entry.as_str()).collect::<Vec<_>>().join(", ");
         ensure!(all.iter().all(|each| each.bindings == *bindings), "choose one kernel with --entry: {}", names());
 
+        let (needs, has) = (self.reflection.subgroup_size, adapter.subgroup_size());
+        ensure!(needs <= has.into(), "it works across {needs} lanes, but {} has subgroups of {has}", adapter.name());
+
         let numbers = Numbers { reflection: self.reflection, arguments };
         let constants = all.iter().map(|dispatch| numbers.push_constants(dispatch)).collect::<Result<Vec<_>>>()?;
         let dispatches = all.iter().zip(&constants).map(|(dispatch, push_constants)| {

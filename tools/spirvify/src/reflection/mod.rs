@@ -16,6 +16,8 @@ pub struct Reflection {
     pub extensions: Vec<String>,
     /// Of `index` in registers and in push constants. In a buffer it has 64.
     pub index_bits: u32,
+    /// The fewest lanes that a subgroup must have.
+    pub subgroup_size: i64,
     pub arguments: Vec<Argument>,
     pub scratch: Vec<Scratch>,
     pub dispatches: Vec<Dispatch>,
@@ -46,7 +48,7 @@ pub struct Scratch {
     pub bytes: Size,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, Clone)]
 pub struct Dispatch {
     pub entry: String,
     /// `None` where the source leaves the grid to the host.
@@ -74,14 +76,14 @@ pub enum Buffer {
     Scratch(usize),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, Clone)]
 pub struct PushConstant {
     /// In bytes.
     pub offset: u32,
     pub value: Field,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, Clone)]
 #[serde(rename_all = "snake_case")]
 pub enum Field {
     /// Of an argument.

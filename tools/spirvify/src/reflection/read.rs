@@ -5,23 +5,31 @@ use crate::select::{DeviceCode, Form, Host, container_of, find_symbol, signature
 use crate::target::Target;
 use anyhow::{Context, Result, anyhow, ensure};
 use spirvify::distribute::{Operator, Size};
-use spirvify::launches::Extent;
+use spirvify::launches::{Extent, lanes_spanned};
 use spirvify::memory::Slots;
 use spirvify::mlir::{Attribute, MemRefLayout, Operation, Type, Value};
 use spirvify::types::{MemRefType, MemorySpace, VectorType};
 use spirvify_runtime::Shader;
 
 /// One of a kernel's parameters: the buffer that it is given, and what it learns through push constants.
+#[derive(Clone)]
 struct Parameter {
     buffer: Buffer,
     fields: Vec<Field>,
+}
+
+/// What the launches of a function have in common.
+struct Launches<'a, 'c> {
+    arguments: Vec<Value<'c>>,
+    parameters: Vec<Parameter>,
+    shader: &'a Shader,
 }
 
 impl Reflection {
     /// Of a function's dispatches, or of each kernel of a module with arguments of its own.
     pub fn new(code: &DeviceCode<'_>, target: &Target, shader: &Shader) -> Result<Self> {
         ensure!(code.form != Form::SpirvModule, "a spirv.module has lost the types of its arguments; give its source");
-        let mut reflection = Self::empty(target, shader);
+        let mut reflection = Self::empty(code, target, shader);
         if let Some(host) = &code.host {
             reflection.add_launches(host, shader)?;
             return Ok(reflection);
@@ -44,14 +52,17 @@ impl Reflection {
         if code.host.is_some() {
             return Self::new(code, target, shader);
         }
-        let mut reflection = Self::empty(target, shader);
+        let mut reflection = Self::empty(code, target, shader);
         reflection.add_kernel(kernel_named(code, entry)?, types, shader)?;
         Ok(reflection)
     }
 
-    fn empty(target: &Target, shader: &Shader) -> Self {
+    fn empty(code: &DeviceCode<'_>, target: &Target, shader: &Shader) -> Self {
         let (major, minor) = shader.version();
+        let mut subgroup_size = 1;
+        code.module.operation().walk(|op| subgroup_size = lanes_spanned(op).unwrap_or(1).max(subgroup_size));
         Self {
+            subgroup_size,
             version: VERSION,
             spirv_version: format!("{major}.{minor}"),
             capabilities: shader.capabilities().map(|capability| format!("{capability:?}")).collect(),
@@ -80,15 +91,35 @@ impl Reflection {
         let allocations = function.children_named("memref.alloc");
         self.scratch = allocations.iter().map(|&op| scratch(op, &arguments)).collect::<Result<_>>()?;
 
-        let kernels = root.children_named("gpu.module")[0].children_named("gpu.func");
-        for (launch, kernel) in function.children_named("gpu.launch_func").into_iter().zip(kernels) {
-            let [x, y, z] = [0, 1, 2].map(|axis| size_of(launch.operand(axis), &arguments));
-            let given = arguments.iter().enumerate().map(|(position, value)| argument_parameter(position, value.ty()));
-            let own = allocations.iter().enumerate().map(|(position, op)| {
-                let fields = op.operands().map(|size| size_of(size, &arguments).map(Field::Size));
-                Ok(Parameter { buffer: Buffer::Scratch(position), fields: fields.collect::<Result<_>>()? })
-            });
-            self.add_dispatch(kernel, Some([x?, y?, z?]), given.chain(own).collect::<Result<_>>()?, shader)?;
+        let given = arguments.iter().enumerate().map(|(position, value)| argument_parameter(position, value.ty()));
+        let own = allocations.iter().enumerate().map(|(position, op)| {
+            let fields = op.operands().map(|size| size_of(size, &arguments).map(Field::Size));
+            Ok(Parameter { buffer: Buffer::Scratch(position), fields: fields.collect::<Result<_>>()? })
+        });
+        let parameters = given.chain(own).collect::<Result<_>>()?;
+        let mut kernels = root.children_named("gpu.module")[0].children_named("gpu.func").into_iter();
+        self.add_tasks(function, &mut kernels, &Launches { arguments, parameters, shader })
+    }
+
+    /// The launches in a function or in a loop, whose rounds are written out. Each has the next of `kernels`.
+    fn add_tasks<'c>(
+        &mut self,
+        parent: Operation<'c>,
+        kernels: &mut impl Iterator<Item = Operation<'c>>,
+        all: &Launches<'_, 'c>,
+    ) -> Result<()> {
+        for op in parent.body(0).operations() {
+            if op.name() == "gpu.launch_func" {
+                let [x, y, z] = [0, 1, 2].map(|axis| size_of(op.operand(axis), &all.arguments));
+                let kernel = kernels.next().expect("a kernel for each launch");
+                self.add_dispatch(kernel, Some([x?, y?, z?]), all.parameters.clone(), all.shader)?;
+            } else if op.name() == "scf.for" {
+                let first = self.dispatches.len();
+                self.add_tasks(op, kernels, all)?;
+                let (round, rounds) =
+                    (first..self.dispatches.len(), Size::constant(op.operand(1)).expect("a constant"));
+                (1..rounds).for_each(|_| self.dispatches.extend_from_within(round.clone()));
+            }
         }
         Ok(())
     }

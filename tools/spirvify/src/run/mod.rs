@@ -12,6 +12,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use array::Array;
 use spirvify::mlir::{OwnedContext, Type};
 use spirvify_runtime::{Adapter, Shader, Timing};
+use std::collections::HashSet;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -31,7 +32,7 @@ pub struct RunArgs {
     /// The workgroups of a kernel in a gpu.module [default: what the file states]
     #[arg(long, value_name = "X,Y,Z", value_parser = parse_grid)]
     grid: Option<[u32; 3]>,
-    /// Run N times from the same inputs, and print the least time of each dispatch
+    /// Run N times from the same inputs, and print the least time of each kernel
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     time: Option<u32>,
     /// A part of the name of the Vulkan device to use [default: the best]
@@ -132,8 +133,13 @@ fn print_times(adapter: &Adapter, reflection: &Reflection, timings: &[Timing]) -
     let print = |name: &str, time: &dyn Fn(&Timing) -> Duration| {
         println!("{name}: {:.3} ms", timings.iter().map(time).min().unwrap_or_default().as_secs_f64() * 1e3);
     };
-    for (number, dispatch) in reflection.dispatches.iter().enumerate() {
-        print(&format!("@{}", dispatch.entry), &|round| round.dispatches[number]);
+    let entries: Vec<_> = reflection.dispatches.iter().map(|dispatch| &dispatch.entry).collect();
+    let mut printed = HashSet::new();
+    for &entry in entries.iter().filter(|&&entry| printed.insert(entry)) {
+        let own = |round: &Timing| {
+            entries.iter().zip(&round.dispatches).filter(|pair| *pair.0 == entry).map(|pair| pair.1).sum()
+        };
+        print(&format!("@{entry}"), &own);
     }
     print("total", &|round| round.dispatches.iter().sum());
     Ok(())
