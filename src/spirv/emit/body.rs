@@ -22,6 +22,7 @@ impl<'c> Emitter<'_, 'c> {
             finished: vec![false; function.blocks.len()],
             carriers: FxHashMap::default(),
             last_kept: None,
+            loop_entry: None,
         };
         body.region(&blocks, region);
     }
@@ -40,6 +41,8 @@ struct Body<'e, 'a, 'c> {
     /// The variables that carry values out of their regions.
     carriers: FxHashMap<Id, Value<'c>>,
     last_kept: Option<Operation<'c>>,
+    /// The latest loop and its entry block, which may hold nothing but its branch.
+    loop_entry: Option<(Operation<'c>, BlockId)>,
 }
 
 impl<'c> Body<'_, '_, 'c> {
@@ -82,9 +85,11 @@ impl<'c> Body<'_, '_, 'c> {
         }
         let function = self.function;
         let at = InsertionPoint::EndOf(self.block(block));
+        let before_loop =
+            self.loop_entry.filter(|&(_, entry)| entry == block).map(|(op, _)| InsertionPoint::Before(op));
         let mut operands = SmallVec::<[Value; 8]>::new();
         for &id in function.operands_of(instruction) {
-            operands.push(self.value(id, at));
+            operands.push(self.value(id, before_loop.unwrap_or(at)));
         }
         if let Detail::Structure(number) = instruction.detail {
             self.structured(instruction, &function.structures[number as usize], &operands, at);
@@ -132,6 +137,9 @@ impl<'c> Body<'_, '_, 'c> {
             .emitter
             .editor
             .create(&NewOp { name, location, operands, results, attributes, successors, regions }, at);
+        if instruction.op == Op::Loop {
+            self.loop_entry = Some((op, structure.regions[0][0]));
+        }
         for (blocks, region) in structure.regions.iter().zip(op.regions()) {
             self.region(blocks, region);
         }
