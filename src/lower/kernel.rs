@@ -144,11 +144,13 @@ impl<'b, 'c> Lowering<'b, 'c> {
         }
         let (module, index) = (self.b.module, self.b.index_type());
         let stride = Some(Scalar::width(index.scalar()) / 8);
-        let array = module.ty(Composite::Array { element: index, length: Some(count as u32), stride });
+        // An array of arrays, which no buffer is: the serializer would mark a type that both have as a block twice.
+        let cell = module.ty(Composite::Array { element: index, length: Some(1), stride });
+        let array = module.ty(Composite::Array { element: cell, length: Some(count as u32), stride });
         let pointer = module.pointer(module.ty(Composite::Block(array)), StorageClass::PushConstant);
         let block = self.b.address_of(module.add_global("push_constants", Global::new(pointer, String::new())));
         let load = |position| {
-            let path = [block, self.b.integer(Ty::I32, 0), self.b.index(position)];
+            let path = [block, self.b.integer(Ty::I32, 0), self.b.index(position), self.b.index(0)];
             self.b
                 .pure(Op::AccessChain, module.pointer(index, StorageClass::PushConstant), &path, Detail::None)
                 .load(index)

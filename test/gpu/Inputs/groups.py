@@ -43,7 +43,11 @@ class Case:
               scf.yield %next : {self.ty}
             }}"""
         # The comparison overlooks the sign of a zero, but not that of its reciprocal.
-        shown = f"arith.divf %one, %y : {self.ty}" if combiner.endswith("mumf") else f"arith.select %true, %y, %y : {self.ty}"
+        shown = (
+            f"arith.divf %one, %y : {self.ty}"
+            if combiner.endswith("mumf")
+            else f"arith.select %true, %y, %y : {self.ty}"
+        )
         self.add(*(f"{code}\n%r = {shown}" for code in (device, host)), "%is_active" if skipping else "%true")
 
     def move(self, op: str, lane: str, width: int) -> None:
@@ -63,7 +67,9 @@ class Case:
 
     def add(self, device: str, host: str, condition: str) -> None:
         store = f"%row = arith.constant {len(self.rows)} : index\nmemref.store %r, %out[%row, %t] : !out"
-        self.rows.append((f"scf.if {condition} {{\n{device}\n{store}\n}}", f"scf.if {condition} {{\n{host}\n{store}\n}}"))
+        self.rows.append(
+            (f"scf.if {condition} {{\n{device}\n{store}\n}}", f"scf.if {condition} {{\n{host}\n{store}\n}}")
+        )
 
     def text(self, header: str, one: str) -> str:
         arguments = f"%a: {self.buffer}, %b: {self.buffer}, %out: !out"
