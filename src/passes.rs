@@ -81,7 +81,7 @@ pub static PASSES: &[PassInfo] = &[
             option("sequential", "false", "Leave the nests to one invocation"),
             option("points", "0", "The points that an invocation computes at once; 0 leaves that to the pass"),
         ],
-        dependent_dialects: &["affine", "arith", "gpu", "memref", "scf", "spirv", "vector"],
+        dependent_dialects: &["affine", "arith", "gpu", "memref", "scf", "spirv", "ub", "vector"],
         run: crate::distribute::run,
     },
     PassInfo {

@@ -75,6 +75,10 @@ impl<'e, 'c> Emit<'e, 'c> {
         self.at.value("arith.cmpi", &[a, b], Type::integer(self.context, 1), &[("predicate", predicate)])
     }
 
+    pub fn select(self, condition: Value<'c>, then: Value<'c>, otherwise: Value<'c>) -> Value<'c> {
+        self.at.value("arith.select", &[condition, then, otherwise], then.ty(), &[])
+    }
+
     pub fn cast(self, value: Value<'c>, ty: Type<'c>) -> Value<'c> {
         if value.ty() == ty { value } else { self.at.value("arith.index_cast", &[value], ty, &[]) }
     }

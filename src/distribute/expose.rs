@@ -11,7 +11,7 @@ use super::copy::{Copier, statements};
 use super::emit::{Emit, Values};
 use super::steps::fits_in_buffer;
 use super::symbols::Symbols;
-use super::{Operator, Size};
+use super::{Operator, Size, guard};
 use crate::mlir::{Attribute, Block, Editor, Operation, Value};
 use rustc_hash::FxHashMap;
 
@@ -58,7 +58,7 @@ impl<'c> Exposer<'_, 'c> {
         }
     }
 
-    /// Writes a call or a loop anew, and returns its results.
+    /// Writes a call, a choice or a loop anew, and returns its results.
     fn expand(&mut self, op: Operation<'c>, most_rounds: i64) -> Option<Values<'c>> {
         if !self.leads_to_nest(op) {
             return None;
@@ -67,6 +67,10 @@ impl<'c> Exposer<'_, 'c> {
         if let Some(callee) = self.callee(op) {
             self.spend(1)?;
             return Some(Copier::default().block(emit, callee.body(0), &operands));
+        }
+        if op.name() == "scf.if" {
+            guard::arms(op).for_each(|arm| self.block(arm, most_rounds));
+            return guard::flatten(self.editor, op);
         }
         let [lower, upper, step] = constant_range(op)?;
         let trips = Size::from(upper.checked_sub(lower)?.max(0)).with(Operator::CeilDiv, step).known()?;
@@ -101,7 +105,7 @@ impl<'c> Exposer<'_, 'c> {
             return self.callees[&callee];
         }
         match &*op.name() {
-            "scf.for" => statements(op.body(0)).any(|inner| self.leads_to_nest(inner)),
+            "scf.for" | "scf.if" => guard::arms(op).flat_map(statements).any(|inner| self.leads_to_nest(inner)),
             name => matches!(name, "scf.parallel" | "gpu.launch"),
         }
     }

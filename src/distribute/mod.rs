@@ -9,6 +9,7 @@ mod copy;
 mod emit;
 mod expose;
 mod grid;
+mod guard;
 mod jam;
 mod launch;
 mod nest;
@@ -23,7 +24,9 @@ pub use size::{Operator, Size};
 use crate::error::{Result, refuse};
 use crate::mlir::{Attribute, Editor, InsertionPoint, Operation, TargetFacts};
 use crate::passes::PassOptions;
+use crate::spirv::StorageClass;
 use crate::target::Target;
+use crate::types::{MemRefType, MemorySpace};
 use copy::contains;
 use emit::Emit;
 use outline::Outliner;
@@ -150,6 +153,12 @@ fn distribute<'c>(editor: &Editor<'c>, module: Operation<'c>, function: Operatio
     true
 }
 
+fn is_shared_memory(op: Operation<'_>) -> bool {
+    let is_shared = |ty: MemRefType| ty.space == MemorySpace::Class(StorageClass::Workgroup);
+    op.name().starts_with("memref.alloc")
+        && op.results().any(|memory| MemRefType::from_type(memory.ty()).ok().flatten().is_some_and(is_shared))
+}
+
 /// `None` if the function is best left whole.
 fn cut<'c>(
     editor: &Editor<'c>,
@@ -165,7 +174,8 @@ fn cut<'c>(
         refuse!("each invocation has its own copy of a global that is not constant; make it an argument");
     }
     // Such code has its own idea of the grid.
-    let uses_gpu = |&op: &Operation<'c>| contains(op, |inner| inner.name().starts_with("gpu."));
+    let uses_gpu =
+        |&op: &Operation<'c>| contains(op, |inner| inner.name().starts_with("gpu.") || is_shared_memory(inner));
     let is_gpu_code = uses_gpu(&function) || reached.iter().any(uses_gpu);
     if is_gpu_code || !settings.is_sequential {
         expose::nests(editor, body, symbols);

@@ -75,6 +75,6 @@ impl<'c> Range<'c> {
             count = emit.binary("arith.ceildivui", count, self.step);
         }
         let runs = emit.compare(self.lower, Predicate::SignedLess, self.upper);
-        emit.at.value("arith.select", &[runs, count, emit.index(0)], count.ty(), &[])
+        emit.select(runs, count, emit.index(0))
     }
 }

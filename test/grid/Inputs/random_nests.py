@@ -67,10 +67,18 @@ class Function:
         self.lines.append((ending if is_parallel else f"scf.yield {result} : i32") * has_result + " }")
         return [name] * has_result
 
+    def choice(self, known: list[str], depth: int) -> str:
+        name = self.value(f"scf.if {self.value(f'arith.cmpi slt, {self.mixed(known)}, %prime : i32')} -> i32 {{")
+        for ending in ("} else {", "}"):
+            self.lines.append(f"scf.yield {self.mixed(self.block(known, depth + 1, False))} : i32 {ending}")
+        return name
+
     def block(self, known: list[str], depth: int, in_nest: bool) -> list[str]:
         for _ in range(self.random.randint(1, 2) if depth else 4):
             choice, value = self.random.random(), self.mixed(known)
-            if choice < (0.7, 0.3 if in_nest else 0.8, 0.2, 0)[depth]:
+            if choice < 0.15 and depth < 3 and not in_nest:
+                known = [*known, self.choice(known, depth)]
+            elif choice < (0.7, 0.3 if in_nest else 0.8, 0.2, 0)[depth]:
                 known = known + self.loop(known, depth, in_nest, self.random.random() < 0.7)
             elif self.random.random() < 0.3:
                 source = "%data" if in_nest else "%table"
