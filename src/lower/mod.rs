@@ -10,6 +10,7 @@ mod elementwise;
 mod fragments;
 mod function;
 mod gpu;
+mod iree;
 mod kept;
 mod kernel;
 mod memref;

@@ -1,6 +1,6 @@
 //! Which code lowers which op, and why the others are refused.
 
-use super::{Lowering, Options, affine, call, constant, control, gpu, kept, memref, tensor};
+use super::{Lowering, Options, affine, call, constant, control, gpu, iree, kept, memref, tensor};
 use crate::error::Result;
 use crate::mlir::Operation;
 use crate::numbers::Rule;
@@ -22,7 +22,7 @@ pub enum Handler {
 }
 
 const TABLES: &[&[Row]] =
-    &[constant::ROWS, memref::ROWS, control::ROWS, call::ROWS, affine::ROWS, gpu::ROWS, tensor::ROWS, kept::ROWS];
+    &[constant::ROWS, memref::ROWS, control::ROWS, call::ROWS, affine::ROWS, gpu::ROWS, iree::ROWS, tensor::ROWS, kept::ROWS];
 
 #[rustfmt::skip]
 const STRUCTURAL: &[&str] = &[

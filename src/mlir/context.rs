@@ -77,6 +77,11 @@ impl OwnedContext {
         unsafe { Context::from_raw(self.raw) }
     }
 
+    pub fn allow_unregistered_dialects(&self) {
+        // SAFETY: the context is live.
+        unsafe { mlirContextSetAllowUnregisteredDialects(self.raw, true) }
+    }
+
     /// Parses and verifies text or bytecode. `name` is the file that locations give.
     pub fn parse(&self, name: &str, bytes: &[u8]) -> Result<Module<'_>, Diagnostics> {
         match self.sources.parse(name, bytes) {

@@ -13,7 +13,7 @@ pub fn axis(op: Operation<'_>) -> usize {
 }
 
 impl<'b, 'c> Lowering<'b, 'c> {
-    pub(super) fn define_index(&self, op: Operation<'c>, value: Val<'b>) -> Result<()> {
+    pub fn define_index(&self, op: Operation<'c>, value: Val<'b>) -> Result<()> {
         self.define(op, Num::from(value.resize(self.b.index_type().scalar(), false)))
     }
 
@@ -23,7 +23,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
         value
     }
 
-    pub(super) fn id(&self, name: &'static str, axis: usize) -> Val<'b> {
+    pub fn id(&self, name: &'static str, axis: usize) -> Val<'b> {
         let scalar = if self.b.target().is_shader() { Scalar::I32 } else { self.b.index_type().scalar() };
         self.built_in(name, Ty::number(scalar, 3), axis)
     }
@@ -57,7 +57,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
     }
 
     /// Vulkan has the size only as a constant.
-    pub(super) fn workgroup_size(&self, axis: usize) -> Result<Val<'b>> {
+    pub fn workgroup_size(&self, axis: usize) -> Result<Val<'b>> {
         let sizes: Vec<_> = self.possible_workgroup_sizes().into_iter().map(|size| Some(size?[axis])).collect();
         match sizes.first().copied().flatten() {
             Some(size) if sizes.iter().all(|&other| other == Some(size)) => Ok(self.b.index(size.into())),

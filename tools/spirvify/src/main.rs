@@ -6,6 +6,7 @@ mod companions;
 mod compile;
 mod execute;
 mod files;
+mod iree;
 mod reflection;
 mod run;
 mod select;
@@ -15,7 +16,7 @@ mod view;
 
 use anyhow::Result;
 use check::Verdict;
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use reflection::Reflection;
 use spirvify::mlir::{Diagnostics, OwnedContext};
 use spirvify_runtime::Shader;
@@ -40,6 +41,10 @@ enum Command {
     Check(check::CheckArgs),
     /// Run a kernel or a function on Vulkan, with .npy files in and out
     Run(run::RunArgs),
+    /// Compile a model with IREE, converting its Vulkan dispatches with our pass
+    IreeCompile(iree::IreeArgs),
+    /// Print the script with which a shell completes this command
+    Completions { shell: clap_complete::Shell },
     /// The process in which `check` runs one file
     #[command(hide = true)]
     CheckOne(check::CheckArgs),
@@ -70,6 +75,8 @@ fn main() -> ExitCode {
         (Some(Command::Check(args)), _) => check::supervise(&args),
         (Some(Command::CheckOne(args)), _) => Ok(check::work(&args)),
         (Some(Command::Run(args)), _) => run::run(&args).map(|()| Verdict::Passed),
+        (Some(Command::IreeCompile(args)), _) => iree::compile(&args).map(|()| Verdict::Passed),
+        (Some(Command::Completions { shell }), _) => print_completions(shell).map(|()| Verdict::Passed),
         (None, args) => {
             compile_file(&args.expect("clap requires a subcommand or an input"), &cli.options).map(|()| Verdict::Passed)
         }
@@ -80,6 +87,12 @@ fn main() -> ExitCode {
         Err(error) => eprintln!("spirvify: error: {error:#}"),
     }
     ExitCode::FAILURE
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "spirvify", &mut script);
+    files::write("-".as_ref(), &script)
 }
 
 fn compile_file(args: &CompileArgs, options: &compile::Options) -> Result<()> {
