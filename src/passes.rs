@@ -62,6 +62,7 @@ pub static PASSES: &[PassInfo] = &[
                 "Assume that float reductions see no NaN, ignore the sign of zero and may be reordered",
             ),
             option("assume-nonnegative-index-rem", "false", "Assume that index.rems sees no negative operand"),
+            option("keep-dialects", "", "Leave the ops of these dialects, separated by commas, for later passes"),
         ],
         dependent_dialects: &["spirv"],
         run: convert_to_spirv,
@@ -119,6 +120,13 @@ fn convert_to_spirv(root: Operation<'_>, options: &PassOptions) -> bool {
         index_width: if options.flag("use-64bit-index") { 64 } else { 32 },
         fast_reductions: options.flag("fast-reductions"),
         nonnegative_index_rem: options.flag("assume-nonnegative-index-rem"),
+        kept_dialects: options
+            .text("keep-dialects")
+            .split(',')
+            .map(str::trim)
+            .filter(|name| !name.is_empty())
+            .map(String::from)
+            .collect(),
     };
     lower::convert(root, &options)
 }

@@ -134,7 +134,11 @@ impl<'b, 'c> Lowering<'b, 'c> {
     }
 
     pub fn signature_carriers(&self, types: &[Type<'c>]) -> Result<Vec<Carrier<'b>>> {
-        let carrier = |&ty| match self.carrier_by(ty, vectors::signature_width)? {
+        types.iter().map(|&ty| self.signature_carrier(ty)).collect()
+    }
+
+    fn signature_carrier(&self, ty: Type<'c>) -> Result<Carrier<'b>> {
+        match self.carrier_by(ty, vectors::signature_width)? {
             Carrier::Numbers { ty: vector, width }
                 if !self.unit.options.split_signatures && (width != vector.lanes() || vector.shape.len() > 1) =>
             {
@@ -142,8 +146,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
                     .about(ty))
             }
             carrier => Ok(carrier),
-        };
-        types.iter().map(carrier).collect()
+        }
     }
 
     /// Nothing, the one part, or a struct of them all.
@@ -186,7 +189,8 @@ impl<'b, 'c> Lowering<'b, 'c> {
         inputs: &[Type<'c>],
         decorated: &mut Decorated<'b>,
     ) -> Result<Vec<Lowered<'b>>> {
-        let mut carriers = self.signature_carriers(inputs)?;
+        let carrier = |&ty| self.foreign_carrier(ty).map_or_else(|| self.signature_carrier(ty), Ok);
+        let mut carriers = inputs.iter().map(carrier).collect::<Result<Vec<_>>>()?;
         let buffers = instance.buffers(self, &carriers)?;
         let mut parameter = |ty| self.b.add_argument(Function::ENTRY, ty);
         let types = buffers.part_types(self.b, &carriers);

@@ -27,7 +27,9 @@ const READ_ONLY: i64 = 1;
 
 fn number(op: Operation<'_>, name: &str) -> Result<u16> {
     let number = op.attribute(name).and_then(Attribute::as_integer).and_then(|number| number.try_into().ok());
-    number.filter(|_| op.result_count() == 1).ok_or_else(|| Error::new(format_args!("it needs a {name} and a result")))
+    number
+        .filter(|_| op.result_count() == 1)
+        .ok_or_else(|| Error::new(format_args!("it needs its {name} and a result")))
 }
 
 fn axis(op: Operation<'_>) -> Result<usize> {
@@ -67,7 +69,8 @@ impl<'b, 'c> Lowering<'b, 'c> {
         let mut sizes = self.subspan_sizes(op, &ty)?.into_iter();
         let mut sharers = self.ops_like(op);
         sharers.retain(|other| other.attribute("binding") == op.attribute("binding"));
-        let (alike, others): (Vec<_>, Vec<_>) = sharers.iter().partition(|other| other.result(0).ty() == op.result(0).ty());
+        let (alike, others): (Vec<_>, Vec<_>) =
+            sharers.iter().partition(|other| other.result(0).ty() == op.result(0).ty());
         let decoration = match (sharers.iter().copied().all(is_read_only), others.is_empty()) {
             (true, _) => ", non_writable",
             (false, false) => ", aliased",

@@ -1,4 +1,4 @@
-//! SPIR-V ops that the input has already. They are made again, on the lowered operands.
+//! SPIR-V ops that the input has already, and the ops of kept dialects. They are made again, on the lowered operands.
 
 use super::carrier::{Carrier, part_types, rebuild_all};
 use super::support::Row;
@@ -19,21 +19,32 @@ pub fn keep<'c>(l: &Lowering<'_, 'c>, op: Operation<'c>) -> Result<()> {
     l.kept_op(op, &Blocks::default())
 }
 
+fn last_op(block: Block<'_>) -> Option<Operation<'_>> {
+    block.terminator().or_else(|| block.operations().last())
+}
+
 impl<'b, 'c> Lowering<'b, 'c> {
     fn kept_op(&self, op: Operation<'c>, blocks: &Blocks<'c>) -> Result<()> {
         if let Some((_, unmet)) = Declared::meeting(Need::of(op), &self.b.target().facts).1.first() {
             refuse!("{unmet}");
         }
-        let operands = op.operands().map(|operand| self.as_written(operand)).collect::<Result<Vals>>()?;
-        let types = result_types(op).into_iter().map(|ty| self.written_type(ty)).collect::<Result<Vec<_>>>()?;
-        let regions = op.regions().map(|region| self.kept_region(region)).collect::<Result<Vec<_>>>()?;
+        let operands = op.operands().map(|operand| self.as_written(op, operand)).collect::<Result<Vals>>()?;
+        let types = result_types(op).into_iter().map(|ty| self.written_type(op, ty)).collect::<Result<Vec<_>>>()?;
+        let regions = op.regions().map(|region| self.kept_region(op, region)).collect::<Result<Vec<_>>>()?;
         let successors: Vec<_> = op.successors().map(|block| blocks[&block]).collect();
         let results = self.b.kept(&operands, &types, &regions, &successors);
-        op.results().zip(results).try_for_each(|(result, val)| self.bind_written(result, val))
+        op.results().zip(results).try_for_each(|(result, val)| self.bind_written(op, result, val))
     }
 
-    /// The type exactly as the source has it, which differs from its lowering in signedness at most.
-    fn written_type(&self, ty: Type<'c>) -> Result<Ty> {
+    fn is_foreign(&self, op: Operation<'c>) -> bool {
+        self.unit.options.keeps(&op.name())
+    }
+
+    /// The type exactly as the source has it. For a SPIR-V op that differs from its lowering in signedness at most.
+    fn written_type(&self, owner: Operation<'c>, ty: Type<'c>) -> Result<Ty> {
+        if self.is_foreign(owner) {
+            return Ok(self.unconverted(ty));
+        }
         let spelled = ty.to_string();
         match part_types(self.b, &[self.carrier(ty)?])[..] {
             [lowered] if self.b.module.spell(lowered) == spelled => Ok(lowered),
@@ -45,25 +56,35 @@ impl<'b, 'c> Lowering<'b, 'c> {
         }
     }
 
-    fn as_written(&self, value: Value<'c>) -> Result<Val<'b>> {
-        let ty = self.written_type(value.ty())?;
+    fn as_written(&self, user: Operation<'c>, value: Value<'c>) -> Result<Val<'b>> {
+        if self.is_foreign(user) {
+            return self.in_source_type(value);
+        }
+        let ty = self.written_type(user, value.ty())?;
         Ok(self.flatten_all(&[self.carrier(value.ty())?], &[self.value(value)?])[0].reinterpret(ty))
     }
 
-    fn bind_written(&self, value: Value<'c>, val: Val<'b>) -> Result<()> {
+    fn bind_written(&self, owner: Operation<'c>, value: Value<'c>, val: Val<'b>) -> Result<()> {
+        if self.is_foreign(owner) {
+            return self.bind_from_source_type(value, val);
+        }
         self.bind(value, self.carrier(value.ty())?.rebuild(self.b, &mut |ty| val.reinterpret(ty)));
         Ok(())
     }
 
-    fn kept_region(&self, region: Region<'c>) -> Result<Vec<BlockId>> {
+    fn kept_region(&self, owner: Operation<'c>, region: Region<'c>) -> Result<Vec<BlockId>> {
         let blocks: Blocks = region.blocks().map(|block| (block, self.b.new_block())).collect();
-        region.blocks().try_for_each(|block| self.kept_block(block, &blocks, None))?;
+        region.blocks().try_for_each(|block| self.kept_block(owner, block, &blocks, None))?;
         Ok(region.blocks().map(|block| blocks[&block]).collect())
     }
 
-    /// Whether a function's body steers itself with SPIR-V's own terminators.
+    /// Whether a function's body steers itself with terminators that stay.
     pub fn has_spirv_branches(&self, body: Region<'c>) -> bool {
-        body.blocks().filter_map(Block::terminator).any(|op| op.name().starts_with("spirv."))
+        body.blocks().filter_map(last_op).any(|op| self.stays(op))
+    }
+
+    fn stays(&self, op: Operation<'c>) -> bool {
+        op.name().starts_with("spirv.") || self.is_foreign(op)
     }
 
     pub fn kept_function_body(
@@ -76,24 +97,44 @@ impl<'b, 'c> Lowering<'b, 'c> {
         entry.arguments().zip(arguments).for_each(|(argument, lowered)| self.bind(argument, lowered));
         let id = |block| if block == entry { Function::ENTRY } else { self.b.new_top_level_block() };
         let blocks: Blocks = body.blocks().map(|block| (block, id(block))).collect();
-        body.blocks().try_for_each(|block| self.kept_block(block, &blocks, Some(send)))
+        let owner = body.blocks().filter_map(last_op).find(|&op| self.stays(op)).expect("a terminator that stays");
+        body.blocks().try_for_each(|block| self.kept_block(owner, block, &blocks, Some(send)))
     }
 
-    fn kept_block(&self, block: Block<'c>, blocks: &Blocks<'c>, send: Option<Return<'_, 'b>>) -> Result<()> {
+    /// The block's arguments get the types that `owner` takes.
+    fn kept_block(
+        &self,
+        owner: Operation<'c>,
+        block: Block<'c>,
+        blocks: &Blocks<'c>,
+        send: Option<Return<'_, 'b>>,
+    ) -> Result<()> {
         let id = blocks[&block];
         self.b.within(id, || {
             for argument in block.arguments().filter(|_| id != Function::ENTRY) {
-                self.bind_written(argument, self.b.add_argument(id, self.written_type(argument.ty())?))?;
+                self.bind_written(owner, argument, self.b.add_argument(id, self.written_type(owner, argument.ty())?))?;
+            }
+            if block.terminator().is_none() {
+                return self.open_block(block, blocks);
             }
             let terminator = self.block(block, [])?;
             match (&*terminator.name(), send) {
-                (name, _) if name.starts_with("spirv.") => {
-                    self.as_origin(terminator, || self.kept_op(terminator, blocks))
-                }
+                _ if self.stays(terminator) => self.as_origin(terminator, || self.kept_op(terminator, blocks)),
                 ("func.return" | "gpu.return", Some(send)) => self.operands(terminator).map(|results| send(&results)),
-                (name, _) => refuse!("it mixes '{name}' with SPIR-V's branches; use one kind in a region"),
+                (name, _) => refuse!("it mixes '{name}' with ops that stay as they are; use one kind in a region"),
             }
         })
+    }
+
+    /// A block that needs no terminator, or whose last op MLIR does not know.
+    fn open_block(&self, block: Block<'c>, blocks: &Blocks<'c>) -> Result<()> {
+        for op in block.operations() {
+            match op.successors().len() > 0 && self.stays(op) {
+                true => self.as_origin(op, || self.kept_op(op, blocks))?,
+                false => self.operation(op),
+            }
+        }
+        Ok(())
     }
 
     /// A cast disappears if both sides are lowered alike, or if it asks for a buffer's own pointer.

@@ -7,6 +7,7 @@ mod constant;
 mod control;
 mod diagnostics;
 mod elementwise;
+mod foreign;
 mod fragments;
 mod function;
 mod gpu;
@@ -37,6 +38,7 @@ pub struct Options {
     pub index_width: u32,
     pub fast_reductions: bool,
     pub nonnegative_index_rem: bool,
+    pub kept_dialects: Vec<String>,
 }
 
 /// Converts all device code under `root`, or reports all that stands in the way and returns false.

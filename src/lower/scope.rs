@@ -18,6 +18,7 @@ impl<'c> Converter<'_, 'c> {
     pub fn root(&self, root: Operation<'c>) {
         match &*root.name() {
             "builtin.module" | "spirv.module" => self.module(root),
+            "gpu.module" if self.options.keeps_anything_in(root) => self.unfinished_gpu_module(root, false),
             // A pass may not replace the op that it runs on.
             "gpu.module" => self.gpu_module(root, InsertionPoint::start_of(root.body(0))),
             _ => self.diagnostics.report(root, Error::new(format_args!("run the pass on the module around it"))),
@@ -41,6 +42,10 @@ impl<'c> Converter<'_, 'c> {
                 self.module(inner);
                 continue;
             }
+            if self.options.keeps_anything_in(inner) {
+                self.unfinished_gpu_module(inner, survey.is_launched(inner));
+                continue;
+            }
             let nests = self.options.only_gpu_modules && self.options.nest_in_gpu_module;
             self.gpu_module(
                 inner,
@@ -54,6 +59,17 @@ impl<'c> Converter<'_, 'c> {
         if !self.options.only_gpu_modules {
             Unit::new(self, target, survey, Destination::InPlace).convert(module);
         }
+    }
+
+    /// A `spirv.module` cannot hold kept ops, so the functions stay here until the pass runs again.
+    fn unfinished_gpu_module(&self, source: Operation<'c>, is_launched: bool) {
+        if is_launched {
+            let cause = format_args!("a launch needs a finished kernel, but this has kept ops; lower them first");
+            return self.diagnostics.report(source, Error::new(cause));
+        }
+        let target = self.target(source);
+        let survey = Survey::new(source, &target);
+        Unit::new(self, target, survey, Destination::InPlace).convert(source);
     }
 
     fn gpu_module(&self, source: Operation<'c>, at: InsertionPoint<'c>) {

@@ -21,8 +21,17 @@ pub enum Handler {
     Unknown,
 }
 
-const TABLES: &[&[Row]] =
-    &[constant::ROWS, memref::ROWS, control::ROWS, call::ROWS, affine::ROWS, gpu::ROWS, iree::ROWS, tensor::ROWS, kept::ROWS];
+const TABLES: &[&[Row]] = &[
+    constant::ROWS,
+    memref::ROWS,
+    control::ROWS,
+    call::ROWS,
+    affine::ROWS,
+    gpu::ROWS,
+    iree::ROWS,
+    tensor::ROWS,
+    kept::ROWS,
+];
 
 #[rustfmt::skip]
 const STRUCTURAL: &[&str] = &[
@@ -48,6 +57,9 @@ const REFUSED: &[(&[&str], &str)] = &[
 
 impl Handler {
     pub fn named(name: &str, options: &Options) -> Self {
+        if options.keeps(name) {
+            return Self::Custom(kept::keep);
+        }
         if name == "index.rems" && options.nonnegative_index_rem && options.index_width == 32 {
             return Self::Elementwise(Rule::NONNEGATIVE_REMAINDER);
         }

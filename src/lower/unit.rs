@@ -112,7 +112,7 @@ impl<'a, 'c> Unit<'a, 'c> {
             (name, Destination::Module(body)) if name.starts_with("spirv.") => {
                 self.editor.copy_op(op, InsertionPoint::EndOf(body));
             }
-            (name, _) if name.starts_with("spirv.") || self.has_host_code() => {}
+            (name, _) if name.starts_with("spirv.") || self.has_host_code() || self.options.keeps(name) => {}
             ("memref.global", Destination::InPlace) => self.editor.retire(op),
             ("memref.global", _) | ("gpu.binary", Destination::InPlace) => {}
             _ => self

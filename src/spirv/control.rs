@@ -235,13 +235,21 @@ impl Builder<'_> {
         successors: &[BlockId],
     ) -> Vals<'_> {
         let regions = regions.iter().map(|blocks| blocks[..].into()).collect();
-        let op = self.structured(
+        self.with_results(
             Op::Kept,
             operands,
             Structure { regions, successors: successors.into(), results: results.into() },
-        );
-        let result =
-            |(position, &ty)| self.append(self.detached(Op::KeptResult, ty, &[op], Detail::Position(position)));
+        )
+    }
+
+    pub fn unrealized_cast(&self, operands: &[Val<'_>], results: &[Ty]) -> Vals<'_> {
+        self.with_results(Op::UnrealizedCast, operands, Structure { results: results.into(), ..Structure::default() })
+    }
+
+    fn with_results(&self, op: Op, operands: &[Val<'_>], structure: Structure) -> Vals<'_> {
+        let results = structure.results.clone();
+        let op = self.structured(op, operands, structure);
+        let result = |(position, ty)| self.append(self.detached(Op::KeptResult, ty, &[op], Detail::Position(position)));
         (0..).zip(results).map(result).collect()
     }
 }

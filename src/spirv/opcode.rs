@@ -29,6 +29,8 @@ opcodes! {
     // These four never become ops of their own name: a block's argument, a list of values that
     // stand for one, an op of the input that is made again, and one result of such an op.
     Argument, Bundle, Kept, KeptResult,
+    // The builtin dialect's, at the edge of an op that another compiler lowers.
+    UnrealizedCast,
 
     Constant, Undef,
     CompositeConstruct, CompositeExtract, CompositeInsert, VectorShuffle, VectorExtractDynamic, VectorInsertDynamic,

@@ -127,6 +127,9 @@ impl<'c> Body<'_, '_, 'c> {
     ) {
         let origin = self.origins[instruction.origin as usize];
         let (name, attributes) = match instruction.op {
+            Op::UnrealizedCast => {
+                (origin.context().op_name("builtin.unrealized_conversion_cast"), self.emitter.no_attributes)
+            }
             Op::Kept => (origin.op_name(), origin.attributes()),
             op => (self.emitter.name(op), self.emitter.attributes(self.function, instruction)),
         };

@@ -25,9 +25,8 @@ struct Export {
 pub fn convert(dump: &Dump, compiler: &Compiler<'_>) -> Result<Vec<u8>> {
     let context = OwnedContext::default();
     context.allow_unregistered_dialects();
-    let (code, exports) = read(&context, dump).map_err(|cause| {
-        anyhow!("cannot read the IR of '{}'; {}\n{cause:#}", dump.executable, compiler.versions())
-    })?;
+    let (code, exports) = read(&context, dump)
+        .map_err(|cause| anyhow!("cannot read the IR of '{}'; {}\n{cause:#}", dump.executable, compiler.versions()))?;
     let failure = |cause| anyhow!("cannot convert the dispatch '{}'\n{cause:#}", code.kernels.join("', '"));
     binary(&code, &exports).map_err(failure)
 }
@@ -43,7 +42,8 @@ fn binary(code: &DeviceCode<'_>, exports: &[Export]) -> Result<Vec<u8>> {
 
 fn read<'c>(context: &'c OwnedContext, dump: &Dump) -> Result<(DeviceCode<'c>, Vec<Export>)> {
     let module = context.parse(&dump.executable, dump.text.as_bytes())?;
-    let own_target = module.operation().attribute("spirv.target_env").context("it has no spirv.target_env")?.to_string();
+    let own_target =
+        module.operation().attribute("spirv.target_env").context("it has no spirv.target_env")?.to_string();
     let exports = Editor::scope(module.operation(), |editor, root| {
         let configs = root.children_named("iree_codegen.dispatch_config").into_iter();
         let exports = configs.map(|config| export(editor, root, config)).collect::<Result<Vec<_>>>();
@@ -65,7 +65,11 @@ fn export<'c>(editor: &Editor<'c>, root: Operation<'c>, config: Operation<'c>) -
     editor.set_attribute(function, "spirv.entry_point_abi", abi.context("a dispatch has no workgroup size")?);
     editor.remove_attribute(function, "hal.executable.target");
     editor.retire(config);
-    Ok(Export { name, workgroup_size, subgroup_size: config.attribute("subgroup_size").and_then(Attribute::as_integer) })
+    Ok(Export {
+        name,
+        workgroup_size,
+        subgroup_size: config.attribute("subgroup_size").and_then(Attribute::as_integer),
+    })
 }
 
 fn wrap_in_gpu_module<'c>(editor: &Editor<'c>, root: Operation<'c>) {
@@ -85,7 +89,8 @@ fn check_subgroup_size(export: &Export, shader: &Shader, target: &Target) -> Res
         return Ok(());
     };
     let mut capabilities = shader.capabilities().map(|capability| format!("{capability:?}"));
-    let uses_subgroups = capabilities.any(|name| name.starts_with("GroupNonUniform") || name.starts_with("Cooperative"));
+    let uses_subgroups =
+        capabilities.any(|name| name.starts_with("GroupNonUniform") || name.starts_with("Cooperative"));
     let is_one_subgroup = wanted == least && export.workgroup_size.iter().product::<i64>() <= least;
     ensure!(
         least == most || is_one_subgroup || !uses_subgroups,

@@ -60,7 +60,11 @@ pub fn compile(args: &IreeArgs) -> Result<()> {
     let module = compiler.finish(&objects)?;
     // IREE only warns of a substitution that it could not make.
     for (dump, binary) in dumps.iter().zip(&binaries) {
-        ensure!(memchr::memmem::find(&module, binary).is_some(), "IREE did not take our code for '{}'", dump.executable);
+        ensure!(
+            memchr::memmem::find(&module, binary).is_some(),
+            "IREE did not take our code for '{}'",
+            dump.executable
+        );
     }
     warn_if_idle(&request.model, binaries.len());
     files::write(&request.output, &module)
