@@ -42,3 +42,5 @@ target_link_options(spirvify PRIVATE
   -fuse-ld=lld
   "LINKER:--version-script=${PROJECT_SOURCE_DIR}/plugin.def"
   LINKER:-z,defs LINKER:--gc-sections LINKER:--as-needed)
+
+include(cmake/Install.cmake)
