@@ -1,6 +1,7 @@
 //! Finds the IR that IREE printed, and spells it for MLIR 22.
 
 use anyhow::{Context, Result, ensure};
+use regex_lite::Regex;
 use std::fs;
 use std::path::Path;
 use walkdir::WalkDir;
@@ -8,14 +9,11 @@ use walkdir::WalkDir;
 const VULKAN: &str = r#"#hal.executable.target<"vulkan-spirv", "#;
 const DESCRIPTOR_ABI: &str = r#""vulkan-spirv-fb""#;
 
-/// What IREE's newer MLIR writes, and what MLIR 22 reads. Its barriers always span the workgroup.
+/// A pattern for what IREE's newer MLIR writes, and what MLIR 22 reads.
 const SPELLINGS: &[(&str, &str)] = &[
-    ("#gpu.all_reduce_op<", "#gpu<all_reduce_op "),
-    ("#gpu.broadcast<", "#gpu<broadcast "),
-    ("#gpu.dim<", "#gpu<dim "),
-    ("#gpu.mma_element_wise<", "#gpu<mma_element_wise "),
-    ("#gpu.shuffle_mode<", "#gpu<shuffle_mode "),
-    ("#gpu.barrier_scope<workgroup>", "unit"),
+    (r"#gpu\.(all_reduce_op|broadcast|dim|mma_element_wise|shuffle_mode)<", "#gpu<$1 "),
+    // A barrier of MLIR 22 spans the workgroup, and orders every address space.
+    (r"<\{(address_spaces = \[[^\]]*\], )?scope = #gpu\.barrier_scope<workgroup>\}>", ""),
 ];
 
 pub struct Dump {
@@ -38,10 +36,13 @@ pub fn vulkan_executables(folder: &Path) -> Result<Vec<Dump>> {
         );
         let header = text.lines().next().unwrap_or_default();
         ensure!(!header.contains("index-bits=64"), "'{executable}' needs --iree-spirv-index-bits=32");
-        let text = SPELLINGS.iter().fold(text, |text, (new, old)| text.replace(new, old));
-        dumps.push(Dump { executable, text });
+        dumps.push(Dump { executable, text: SPELLINGS.iter().fold(text, respelled) });
     }
     Ok(dumps)
+}
+
+fn respelled(text: String, &(pattern, replacement): &(&str, &str)) -> String {
+    Regex::new(pattern).expect("a valid pattern").replace_all(&text, replacement).into_owned()
 }
 
 /// The path has a folder for each op around the IR, named after the op and its symbol.
