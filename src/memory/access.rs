@@ -5,7 +5,7 @@ use super::storage::Cell;
 use super::{Root, Slots, View};
 use crate::error::{Result, refuse};
 use crate::numbers::{Extension, Num};
-use crate::spirv::{Op, Scalar, Val, Vals};
+use crate::spirv::{Op, Scalar, Ty, Val, Vals};
 use crate::types::Element;
 use smallvec::SmallVec;
 
@@ -129,6 +129,14 @@ impl<'b> View<'b> {
         if let Some(row) = self.whole_row(root, first, count) {
             return Num::from_parts(slots.number, &[row.load()]);
         }
+        if let Some(words) = self.whole_words(root, first, count) {
+            let lanes = words.iter().flat_map(|fields| {
+                let word = fields[0].word.load();
+                fields.iter().map(move |field| (field.contents(word).val, 0))
+            });
+            let val = b.assemble(&lanes.collect::<SmallVec<[_; 4]>>());
+            return slots.decode(Num { val, element: Element::Int(slots.bits) });
+        }
         let mut together = self.load_slot(root, first);
         if count > 1 {
             let others = self.run(first, count).into_iter().skip(1).map(|address| self.load_slot(root, address).val);
@@ -147,6 +155,14 @@ impl<'b> View<'b> {
         if value.lanes() == 1 {
             return self.store_slot(root, first, contents);
         }
+        if let Some(words) = self.whole_words(root, first, value.lanes()) {
+            let mut lanes = (0..).map(|lane| contents.with(contents.val.lane(lane)));
+            for fields in words {
+                let placed = fields.iter().zip(&mut lanes).map(|(field, lane)| field.placed(lane));
+                fields[0].word.store(placed.reduce(|low, high| low | high).expect("a word has fields"));
+            }
+            return;
+        }
         for (lane, address) in self.run(first, value.lanes()).into_iter().enumerate() {
             self.store_slot(root, address, contents.with(contents.val.lane(lane)));
         }
@@ -156,6 +172,20 @@ impl<'b> View<'b> {
         let is_whole =
             matches!(root.storage.cell, Cell::Row(_, lanes) if lanes == count) && first.slot.as_integer() == Some(0);
         is_whole.then(|| root.cell(self.row_index(first), None))
+    }
+
+    /// The fields of each word, if packed lanes of a vector element fill words. Those need one plain access each.
+    fn whole_words(&self, root: &Root<'b>, first: Address<'b>, count: usize) -> Option<Vec<Vec<Field<'b>>>> {
+        let (b, Slots { bits, row_stride, .. }) = (self.b(), self.slots());
+        let is_packed = root.storage.cell == Cell::Bits(Scalar::I32) && bits < 32 && !self.ty.element.shape.is_empty();
+        let per_word = is_packed.then_some(32 / bits as usize)?;
+        let start = usize::try_from(self.base.as_integer()? + first.slot.as_integer()?).ok()?;
+        let fields = |position: usize| {
+            let word = root.cell(b.sharing(|| first.row * (row_stride / per_word) + position), None);
+            (0..32).step_by(bits as usize).map(|shift| Field { word, shift: b.integer(Ty::I32, shift), bits }).collect()
+        };
+        let is_aligned = [row_stride, start, count].iter().all(|slots| slots % per_word == 0);
+        is_aligned.then(|| (start / per_word..(start + count) / per_word).map(fields).collect())
     }
 
     fn row_index(&self, address: Address<'b>) -> Val<'b> {
