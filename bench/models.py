@@ -52,7 +52,8 @@ class Model:
 
     def check(self, module: Path, batch: int) -> None:
         inputs, output = self.inputs(batch), module.with_suffix(".npy")
-        subprocess.run(["iree-run-module", *run_flags(module, inputs), f"--output=@{output}"], check=True)
+        command = ["iree-run-module", *run_flags(module, inputs), f"--output=@{output}"]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         expected = self.reference(*(array.astype(np.float64) for array in inputs))
         tolerance = 0 if self.dtype is np.int8 else 1e-5 * np.abs(expected).max()
         np.testing.assert_allclose(np.load(output).astype(np.float64), expected, rtol=0, atol=tolerance, strict=True)

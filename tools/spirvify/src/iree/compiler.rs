@@ -1,5 +1,6 @@
 //! Runs the stock `iree-compile`, in two halves.
 
+use super::dump::{APPROXIMATION, CONVERSION};
 use anyhow::{Context, Result, bail, ensure};
 use std::env;
 use std::ffi::OsString;
@@ -38,13 +39,14 @@ impl<'a> Compiler<'a> {
         Ok(Self { program, flags, scratch })
     }
 
-    /// Compiles the executables, and returns the folder with their IR from before the conversion to SPIR-V.
+    /// Compiles the executables, and returns the folder with their IR.
     pub fn translate(&self, model: &Path) -> Result<PathBuf> {
         let dumps = self.scratch.join("dumps");
         fs::create_dir(&dumps)?;
         let mut command = self.command(model, &self.translated());
         command.args(["--compile-to=executable-targets", "--emit-mlir-bytecode"]);
-        command.args(["--mlir-print-ir-before=iree-convert-to-spirv", "--mlir-print-ir-tree-dir"]).arg(&dumps);
+        command.arg("--mlir-print-ir-tree-dir").arg(&dumps);
+        command.args([APPROXIMATION, CONVERSION].map(|pass| format!("--mlir-print-ir-before={pass}")));
         self.run(command.args(["--mlir-print-op-generic", "--mlir-print-local-scope", "--mlir-print-debuginfo"]))?;
         Ok(dumps)
     }

@@ -9,6 +9,7 @@
 
 use super::compiler::Compiler;
 use super::dump::Dump;
+use super::rewrite;
 use crate::select::{DeviceCode, Form, find_symbol};
 use crate::target::Target;
 use crate::{compile, files, validate};
@@ -42,11 +43,16 @@ fn binary(code: &DeviceCode<'_>, exports: &[Export]) -> Result<Vec<u8>> {
 
 fn read<'c>(context: &'c OwnedContext, dump: &Dump) -> Result<(DeviceCode<'c>, Vec<Export>)> {
     let module = context.parse(&dump.executable, dump.text.as_bytes())?;
-    let own_target =
-        module.operation().attribute("spirv.target_env").context("it has no spirv.target_env")?.to_string();
+    let stated = module.operation().attribute("spirv.target_env").context("it has no spirv.target_env")?;
+    // SPIR-V allows cooperative matrices only under this memory model, which IREE's targets leave out.
+    let own_target = stated.to_string().replace("CooperativeMatrixKHR", "CooperativeMatrixKHR, VulkanMemoryModel");
     let exports = Editor::scope(module.operation(), |editor, root| {
         let configs = root.children_named("iree_codegen.dispatch_config").into_iter();
         let exports = configs.map(|config| export(editor, root, config)).collect::<Result<Vec<_>>>();
+        if !dump.has_own_fma {
+            rewrite::relax_polynomials(editor, root);
+        }
+        rewrite::expand_newer_ops(editor, root);
         wrap_in_gpu_module(editor, root);
         exports
     })?;

@@ -6,6 +6,7 @@
 mod compiler;
 mod dump;
 mod executable;
+mod rewrite;
 
 use crate::files;
 use anyhow::{Context, Result, ensure};
