@@ -13,6 +13,7 @@ TARGET = (
 # In this order, no op of a chain folds with those before it.
 INTEGER_OPS = ("arith.addi", "arith.muli", "arith.xori", "arith.subi", "arith.shli", "arith.maxsi", "arith.ori")
 FLOAT_OPS = ("arith.addf", "arith.mulf", "arith.subf", "arith.divf")
+TILE = "memref<8x8xf32, strided<[64, 1], offset: ?>>"
 BUFFER = "memref<64x64xf32, #spirv.storage_class<StorageBuffer>>"
 
 
@@ -43,13 +44,13 @@ def copies(template: str) -> Callable[[int], Lines]:
 
 
 def summed_vectors(count: int, lanes: int) -> Lines:
-    """Upstream cannot return a long vector, so a sum keeps all of its lanes alive."""
+    """Upstream cannot return a long vector, so a sum keeps all of its lanes alive. It reorders any sum."""
     type_ = f"vector<{lanes}xf32>"
     for i in range(count):
         # One argument, because two of 1,000 lanes would pass SPIR-V's limit of 255 parameters.
         yield f"func.func @f{i}(%v0: {type_}) -> f32 {{\n  %v1 = arith.mulf %v0, %v0 : {type_}"
         yield from steps(20, type_, FLOAT_OPS)
-        yield f"  %sum = vector.reduction <add>, %v21 : {type_} into f32\n  return %sum : f32\n}}"
+        yield f"  %sum = vector.reduction <add>, %v21 fastmath<reassoc> : {type_} into f32\n  return %sum : f32\n}}"
 
 
 BRANCHES = """func.func @f$(%a: f32, %b: f32, %n: i32) -> f32 {
@@ -133,6 +134,69 @@ def long_vector(lanes: int) -> Lines:
     yield f"  vector.store %v21, %a[%c0, %c0] : {buffer}, {type_}\n  return\n}}"
 
 
+VIEWS = f"""func.func @f$(%a: memref<64x64xf32>, %b: memref<4096xf32>, %n: index) {{
+  %c0 = arith.constant 0 : index
+  %c8 = arith.constant 8 : index
+  %square = memref.expand_shape %b [[0, 1]] output_shape [64, 64] : memref<4096xf32> into memref<64x64xf32>
+  scf.for %i = %c0 to %n step %c8 {{
+    %from = memref.subview %a[%i, %n] [8, 8] [1, 1] : memref<64x64xf32> to {TILE}
+    %to = memref.subview %square[%n, %i] [8, 8] [1, 1] : memref<64x64xf32> to {TILE}
+    %scratch = memref.alloca() : memref<8x8xf32>
+    memref.copy %from, %scratch : {TILE} to memref<8x8xf32>
+    memref.copy %scratch, %to : memref<8x8xf32> to {TILE}
+  }}
+  return
+}}"""
+
+CALLS_WITH_BUFFERS = f"""func.func private @bump$(%m: {TILE}, %i: index) -> (f32, index) {{
+  %x = memref.load %m[%i, %i] : {TILE}
+  %y = arith.addf %x, %x : f32
+  memref.store %y, %m[%i, %i] : {TILE}
+  return %x, %i : f32, index
+}}
+func.func @f$(%a: memref<64x64xf32>, %b: memref<9x64xf32>, %n: index) -> f32 {{
+  %first = memref.subview %a[%n, %n] [8, 8] [1, 1] : memref<64x64xf32> to {TILE}
+  %second = memref.subview %b[1, %n] [8, 8] [1, 1] : memref<9x64xf32> to {TILE}
+  %x:2 = call @bump$(%first, %n) : ({TILE}, index) -> (f32, index)
+  %y:2 = call @bump$(%second, %x#1) : ({TILE}, index) -> (f32, index)
+  return %y#0 : f32
+}}"""
+
+
+def branch_graph(blocks: int) -> Lines:
+    """Early exits, diamonds, loops in loops and jumps into them."""
+    yield "func.func @f(%x: i32) -> i32 {\n  cf.br ^b0(%x : i32)"
+    for i in range(blocks):
+        other = (blocks, i + 2, i - 1, i + 3, i - 4, i // 100 * 100)[i % 6]
+        yield f"^b{i}(%v{i}: i32):\n  %w{i} = arith.muli %v{i}, %x : i32\n  %t{i} = arith.cmpi slt, %w{i}, %x : i32"
+        yield f"  cf.cond_br %t{i}, ^b{i + 1}(%w{i} : i32), ^b{min(other, blocks)}(%v{i} : i32)"
+    yield f"^b{blocks}(%r: i32):\n  return %r : i32\n}}"
+
+
+def masked_transfer(rows: int) -> Lines:
+    type_, buffer = f"vector<{rows}x16xf32>", "memref<?x?xf32>"
+    yield f"""func.func @f(%a: {buffer}, %b: {buffer}, %i: index, %n: index, %padding: f32) {{
+  %mask = vector.create_mask %n, %n : vector<{rows}x16xi1>
+  %v = vector.transfer_read %a[%i, %i], %padding, %mask : {buffer}, {type_}
+  vector.transfer_write %v, %b[%i, %i], %mask : {type_}, {buffer}
+  return
+}}"""
+
+
+def contraction(rows: int) -> Lines:
+    tall, square, buffer = f"vector<{rows}x32xf32>", "vector<32x32xf32>", f"memref<{max(rows, 32)}x32xf32>"
+    maps = ", ".join(f"affine_map<(m, n, k) -> ({results})>" for results in ("m, k", "k, n", "m, n"))
+    yield f"""func.func @f(%a: {buffer}, %b: {buffer}) {{
+  %c0 = arith.constant 0 : index
+  %x = vector.load %a[%c0, %c0] : {buffer}, {tall}
+  %y = vector.load %b[%c0, %c0] : {buffer}, {square}
+  %z = vector.contract {{indexing_maps = [{maps}], iterator_types = ["parallel", "parallel", "reduction"]}}
+    %x, %y, %x : {tall}, {square} into {tall}
+  vector.store %z, %a[%c0, %c0] : {buffer}, {tall}
+  return
+}}"""
+
+
 @dataclass(frozen=True)
 class Workload:
     name: str
@@ -170,4 +234,9 @@ WORKLOADS = (
         "vector-8x12", partial(chains, length=20, type_="vector<8x12xf32>", ops=FLOAT_OPS), 100, upstream_converts=False
     ),
     Workload("one-long-vector", long_vector, 4000, upstream_converts=False),
+    Workload("views", copies(VIEWS), 500, upstream_converts=False),
+    Workload("calls-with-buffers", copies(CALLS_WITH_BUFFERS), 1000, upstream_converts=False),
+    Workload("branch-graph", branch_graph, 3000, upstream_converts=False),
+    Workload("masked-transfer", masked_transfer, 100, upstream_converts=False),
+    Workload("contraction", contraction, 100, upstream_converts=False),
 )

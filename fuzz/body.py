@@ -23,6 +23,11 @@ class Type:
     width: int
     shape: tuple[int, ...] = ()
 
+    def __post_init__(self) -> None:
+        # LLVM miscompiles vectors of long, odd integers.
+        if self.shape and self.width > 64:
+            object.__setattr__(self, "width", 128)
+
     def __str__(self) -> str:
         return spell(self.shape, f"i{self.width}")
 
@@ -115,6 +120,7 @@ class Body:
         return self.define(type_, f"arith.constant dense<{nested[0]}> : {type_}")
 
     def resize(self, value: Value, width: int) -> Value:
+        width = value.type.of(width).width
         if width == value.type.width:
             return value
         op = "trunci" if width < value.type.width else self.random.choice(("extsi", "extui"))
@@ -147,8 +153,9 @@ class Body:
     def observe(self, value: Value) -> None:
         """Mixes all of the value's bits into one of the program's checksums."""
         while value.type.width > 32:
-            high = self.binary("shrui", value, self.constant(value.type, [32]))
-            value = self.resize(self.binary("xori", value, high), max(32, value.type.width - 32))
+            half = 64 if value.type.width > 64 else 32
+            high = self.binary("shrui", value, self.constant(value.type, [half]))
+            value = self.resize(self.binary("xori", value, high), half)
         value = self.resize(value, 32)
         if value.type.shape:
             flat = Type(32, (value.type.lanes,))

@@ -24,7 +24,7 @@ def failures(files: list[Path], *flags: str) -> dict[str, str]:
 
 def symptom(report: str) -> str:
     """What must stay the same while a program shrinks."""
-    kinds = ("differs", "cannot convert", "internal error", "crashed", "on the CPU", "timed out")
+    kinds = ("differs", "cannot convert", "internal error", "on the CPU", "crashed", "timed out")
     return next((kind for kind in kinds if kind in report), re.sub(r"[\d\s]+|\S*\.mlir\S*", "", report)[:40])
 
 
@@ -60,7 +60,7 @@ def main() -> None:
     parser.add_argument("--first", type=int, default=0, help="the seed of the first (default: 0)")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="shrink the failing programs and leave them here")
     arguments = parser.parse_args()
-    failed = 0
+    failed = unjudged = 0
     all_seeds = range(arguments.first, arguments.first + arguments.count)
     for seeds in (all_seeds[start : start + BATCH] for start in range(0, arguments.count, BATCH)):
         with tempfile.TemporaryDirectory() as scratch:
@@ -68,13 +68,16 @@ def main() -> None:
             for seed, file in zip(seeds, files, strict=True):
                 file.write_text(program(seed))
             for name, report in failures(files).items():
+                if "on the CPU" in report:
+                    unjudged += 1
+                    continue
                 failed += 1
                 print(report, end="", flush=True)
                 if arguments.keep:
                     arguments.keep.mkdir(parents=True, exist_ok=True)
                     (arguments.keep / name).write_text(Path(scratch, name).read_text())
                     shrink(arguments.keep / name, report)
-    print(f"{arguments.count - failed} of {arguments.count} programs are right")
+    print(f"{arguments.count - failed - unjudged} right, {failed} wrong, {unjudged} that LLVM cannot run on the CPU")
     sys.exit(1 if failed else 0)
 
 

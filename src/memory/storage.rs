@@ -83,7 +83,8 @@ impl Storage {
             _ => {}
         }
         let (slots, cell) = (Slots::of(element), Cell::choose(element, class, target, usage));
-        if !class.is_private() && !element.shape.is_empty() && slots.bits != slots.number.width() {
+        let host_sees_it = !class.is_private() && class != StorageClass::Workgroup;
+if host_sees_it && !element.shape.is_empty() && slots.bits != slots.number.width() {
             refuse!("a buffer cannot hold vectors of {}; use a power of two of bits", slots.number);
         }
         let length = count.map(|count| cell.count(slots, count, target)).transpose()?;

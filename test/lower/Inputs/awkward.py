@@ -1,0 +1,58 @@
+"""Prints an input that is at or past a limit. The argument names it."""
+
+import sys
+
+
+def function(body: str, arguments: str = "%m: memref<2xi32>") -> str:
+    start = "%c0 = arith.constant 0 : index\n%x = memref.load %m[%c0] : memref<2xi32>\n%c = arith.trunci %x : i32 to i1"
+    return f"func.func @main({arguments}) {{\n{start}\n{body}\nreturn\n}}"
+
+
+def stored(value: str) -> str:
+    return f"memref.store {value}, %m[%c0] : memref<2xi32>"
+
+
+def nested(depth: int) -> str:
+    return function("scf.if %c {\n" * depth + stored("%x") + "\n}" * depth)
+
+
+def blocks(count: int) -> str:
+    """A ladder of early exits, with an edge back from every tenth rung."""
+    rungs = (
+        f"^b{i}(%v{i}: i32):\n%w{i} = arith.addi %v{i}, %x : i32\n%t{i} = arith.trunci %w{i} : i32 to i1\n"
+        f"cf.cond_br %t{i}, ^b{i + 1}(%w{i} : i32), ^b{i // 2 if i % 10 == 9 else count}(%w{i} : i32)"
+        for i in range(count)
+    )
+    return function("\n".join(["cf.br ^b0(%x : i32)", *rungs, f"^b{count}(%last: i32):", stored("%last")]))
+
+
+def signature(count: int) -> str:
+    types, names = ", ".join(["i32"] * count), [f"%a{i}" for i in range(count)]
+    helper = f"func.func private @f({', '.join(f'{name}: i32' for name in names)}) -> ({types})"
+    call = f"%r:{count} = func.call @f({', '.join(['%x'] * count)}) : ({types}) -> ({types})\n{stored('%r#7')}"
+    return f"{helper} {{\nreturn {', '.join(reversed(names))} : {types}\n}}\n{function(call)}"
+
+
+def table(length: int) -> str:
+    type_ = f"memref<{length}xi32>"
+    lookup = f"%t = memref.get_global @t : {type_}\n%i = arith.index_cast %x : i32 to index\n%y = memref.load %t[%i] : {type_}"
+    return f"memref.global constant @t : {type_} = dense<{list(range(length))}>\n{function(lookup + chr(10) + stored('%y'))}"
+
+
+def lanes(count: int) -> str:
+    type_ = f"vector<{count}xi32>"
+    return function(
+        f"%v = vector.broadcast %x : i32 to {type_}\n%w = arith.muli %v, %v : {type_}\n"
+        f"%y = vector.reduction <xor>, %w : {type_} into i32\n{stored('%y')}"
+    )
+
+
+def width(bits: int) -> str:
+    return function(f"%u = ub.poison : i{bits}\n%y = arith.muli %u, %u : i{bits}")
+
+
+def long_float(bits: int) -> str:
+    return function(f"%y = arith.sitofp %x : i32 to f{bits}")
+
+
+print(globals()[sys.argv[1]](int(sys.argv[2])))
