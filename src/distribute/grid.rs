@@ -10,15 +10,15 @@ const MOST_GROUPS: i64 = 65_535;
 /// The workgroups of a nest with reductions, each of which leaves one partial result.
 pub const MOST_REDUCING_GROUPS: i64 = 256;
 /// What the trips along x, y and z are taken for when the workgroups must be chosen without them.
-const GUESSED_TRIPS: [[i64; 3]; 3] = [[32_768, 1, 1], [512, 64, 1], [256, 16, 8]];
-/// A nest with fewer points needs all of them to keep a device busy.
-const FEWEST_POINTS_TO_JAM: i64 = 1 << 14;
+const GUESSED_TRIPS: [[i64; 3]; 3] = [[65_536, 1, 1], [512, 128, 1], [256, 32, 8]];
+/// Points are not jammed so far that fewer invocations than this are left to keep a device busy.
+const FEWEST_INVOCATIONS: i64 = 1 << 13;
 
 pub struct Axis {
     /// The positions of its ranges in the nest.
     pub ranges: std::ops::Range<usize>,
     pub invocations: i64,
-    /// How many neighbouring points an invocation computes at once.
+    /// How many points an invocation computes at once.
     pub points: i64,
     pub groups: Size,
     /// Whether the workgroups may be too few, so that an invocation must come round again.
@@ -35,7 +35,7 @@ pub fn axes<'c>(nest: &Nest<'c>, arguments: &[Value<'c>], settings: &Settings) -
     });
     let known = trips.each_ref().map(|trips| trips.as_ref().and_then(Size::known));
     let likely = [0, 1, 2].map(|axis| known[axis].unwrap_or(GUESSED_TRIPS[rank.min(3) - 1][axis]).max(1));
-    let points = points_per_invocation(nest, likely, settings);
+    let points = points_per_invocation(nest, likely, known[0].is_some(), settings);
     let invocations = workgroup_size(likely, points, settings.invocations);
 
     let reduces = !nest.reductions.is_empty();
@@ -50,11 +50,14 @@ pub fn axes<'c>(nest: &Nest<'c>, arguments: &[Value<'c>], settings: &Settings) -
     })
 }
 
-/// Rows are jammed and not columns, which leaves neighbouring columns to neighbouring invocations.
-fn points_per_invocation(nest: &Nest<'_>, trips: [i64; 3], settings: &Settings) -> [i64; 3] {
-    let is_large = trips.into_iter().fold(1, i64::saturating_mul) >= FEWEST_POINTS_TO_JAM;
-    let rows = settings.points.unwrap_or_else(|| if is_large { jam::points_for(nest) } else { 1 });
-    [1, rows.min(trips[1]), 1]
+/// Rows are jammed where there are any, because they have loads in common.
+fn points_per_invocation(nest: &Nest<'_>, trips: [i64; 3], is_width_known: bool, settings: &Settings) -> [i64; 3] {
+    // A single range that turns out short would be left with one workgroup.
+    let may_be_short = nest.ranges.len() == 1 && !is_width_known;
+    let affordable = (trips.into_iter().fold(1, i64::saturating_mul) / FEWEST_INVOCATIONS).max(1);
+    let chosen = || if may_be_short { 1 } else { jam::points_for(nest).min(1 << affordable.ilog2()) };
+    let count = settings.points.unwrap_or_else(chosen);
+    if nest.ranges.len() == 1 { [count.min(trips[0]), 1, 1] } else { [1, count.min(trips[1]), 1] }
 }
 
 /// As wide as the innermost range is, and then as high as the workgroup has room for.

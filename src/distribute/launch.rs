@@ -129,9 +129,15 @@ impl<'c> Sweep<'_, 'c> {
         }
         let length =
             self.trips[axis.ranges.clone()].iter().fold(emit.index(1), |all, &one| emit.compute(all, Mul, one));
-        let first = emit.compute(emit.id("gpu.global_id", number), Mul, emit.index(axis.points));
-        let visit = |emit, first, so_far: &[Value<'c>]| self.points(emit, number, tile, [first, length], so_far);
         let per_group = axis.invocations * axis.points;
+        let first = match self.spacing(number) {
+            1 => emit.compute(emit.id("gpu.global_id", number), Mul, emit.index(axis.points)),
+            _ => {
+                let start = emit.compute(emit.id("gpu.block_id", number), Mul, emit.index(per_group));
+                emit.compute(start, Add, emit.id("gpu.thread_id", number))
+            }
+        };
+        let visit = |emit, first, so_far: &[Value<'c>]| self.points(emit, number, tile, [first, length], so_far);
         if axis.wraps {
             let stride = emit.compute(emit.id("gpu.grid_dim", number), Mul, emit.index(per_group));
             emit.repeat([first, length, stride], so_far, visit)
@@ -143,6 +149,12 @@ impl<'c> Sweep<'_, 'c> {
         }
     }
 
+    /// From one of an invocation's points to the next. Along x, its neighbours' points lie between them.
+    fn spacing(&self, number: usize) -> i64 {
+        let axis = &self.launch.axes[number];
+        if number == 0 && axis.points > 1 { axis.invocations } else { 1 }
+    }
+
     /// The axis's points from `first` on: all at once, or one by one where they would pass its `length`.
     fn points(
         &self,
@@ -152,20 +164,24 @@ impl<'c> Sweep<'_, 'c> {
         [first, length]: [Value<'c>; 2],
         so_far: &[Value<'c>],
     ) -> Values<'c> {
-        let count = self.launch.axes[number].points;
+        let (count, spacing) = (self.launch.axes[number].points, self.spacing(number));
         let together = |emit: Emit<'_, 'c>| {
-            let positions = (0..count).map(|point| emit.compute(first, Add, emit.index(point))).collect();
+            let positions = (0..count).map(|point| emit.compute(first, Add, emit.index(point * spacing))).collect();
             self.inner(emit, number, tile.clone(), positions, so_far)
         };
-        if count == 1 || Size::constant(length).is_some_and(|length| length % count == 0) {
+        if count == 1 || Size::constant(length).is_some_and(|length| length % (count * spacing) == 0) {
             return together(emit);
         }
         let singly = |emit: Emit<'_, 'c>| {
-            emit.repeat([first, length, emit.index(1)], so_far, |emit, position, so_far| {
+            emit.repeat([first, length, emit.index(spacing)], so_far, |emit, position, so_far| {
                 self.inner(emit, number, tile.clone(), vec![position], so_far)
             })
         };
-        let is_short = emit.compare(emit.compute(length, Sub, first), Predicate::UnsignedLess, emit.index(count));
+        let is_short = emit.compare(
+            emit.compute(length, Sub, first),
+            Predicate::UnsignedLess,
+            emit.index((count - 1) * spacing + 1),
+        );
         emit.choose(is_short, so_far, singly, together)
     }
 

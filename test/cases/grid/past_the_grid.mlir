@@ -1,4 +1,5 @@
 // More points along x and along z than 65,535 workgroups hold, and a range wider than half of `index`.
+// points: 1
 // input 0: 0
 func.func @main(%counts: memref<3x16xi32>) {
   %one = arith.constant 1 : i32
