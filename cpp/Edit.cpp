@@ -9,6 +9,7 @@
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/OpDefinition.h"
 #include "mlir/IR/Operation.h"
+#include "mlir/IR/Threading.h"
 
 using namespace mlir;
 
@@ -170,6 +171,12 @@ rust::Vec<rust::String> registered_op_names(Handle handle, rust::Str dialect) {
     if (name.getDialectNamespace() == unwrap(dialect))
       names.push_back(name.getStringRef().str());
   return names;
+}
+
+void run_in_parallel(Handle context, size_t count,
+                     rust::Fn<void(Handle, size_t)> task, Handle data) {
+  parallelFor(pointer<MLIRContext>(context), 0, count,
+              [&](size_t index) { task(data, index); });
 }
 
 bool read_target_env(Handle attribute, TargetFacts &facts) {

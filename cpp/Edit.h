@@ -24,6 +24,9 @@ bool read_constant_words(Handle attribute, rust::Vec<std::uint64_t> &words);
 Handle constant_from_words(Handle type, rust::Slice<const std::uint64_t> words);
 rust::Vec<rust::String> registered_op_names(Handle context, rust::Str dialect);
 
+void run_in_parallel(Handle context, std::size_t count,
+                     rust::Fn<void(Handle, std::size_t)> task, Handle data);
+
 struct TargetFacts;
 bool read_target_env(Handle attribute, TargetFacts &facts);
 

@@ -79,11 +79,13 @@ Handle llvm_type_of(Handle handle, rust::Str client) {
   return handleOf(converter.convertType(type));
 }
 
-bool serialize(Handle handle, rust::Vec<uint32_t> &words) {
+bool serialize(Handle handle, bool with_locations, rust::Vec<uint32_t> &words) {
   auto module =
       dyn_cast<spirv::ModuleOp>(reinterpret_cast<Operation *>(handle));
   SmallVector<uint32_t, 0> binary;
-  if (!module || failed(spirv::serialize(module, binary)))
+  spirv::SerializationOptions options;
+  options.emitDebugInfo = with_locations;
+  if (!module || failed(spirv::serialize(module, binary, options)))
     return false;
   llvm::copy(binary, std::back_inserter(words));
   return true;

@@ -10,6 +10,7 @@ pub mod lower;
 pub mod memory;
 pub mod mlir;
 pub mod numbers;
+mod panics;
 pub mod passes;
 pub mod plugin;
 pub mod requirements;

@@ -68,6 +68,13 @@ pub static PASSES: &[PassInfo] = &[
         run: convert_to_spirv,
     },
     PassInfo {
+        name: "finish-spirv",
+        description: "Give each SPIR-V module its entry points, bindings and least requirements",
+        options: &[],
+        dependent_dialects: &["spirv"],
+        run: crate::finish::run,
+    },
+    PassInfo {
         name: "unroll-vectors-for-spirv",
         description: "Split vectors into the sizes that SPIR-V has, staying in the source dialects",
         options: &[SIGNATURES, BODIES],

@@ -2,11 +2,9 @@
 #![allow(unsafe_code)]
 
 use crate::mlir::Operation;
+use crate::panics;
 use crate::passes::{PASSES, PassInfo, PassOptions};
 use mlir_sys as sys;
-use std::backtrace::{Backtrace, BacktraceStatus};
-use std::cell::Cell;
-use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::format::FmtSpan;
@@ -106,42 +104,16 @@ unsafe fn run_pass(row: usize, operation: usize, values: Vec<ffi::OptionValue>) 
     run_guarded(pass, operation, &PassOptions(options.collect()))
 }
 
-thread_local! {
-    /// `Some` while a pass runs on this thread. The panic hook leaves its report here.
-    static PANIC_REPORT: Cell<Option<String>> = const { Cell::new(None) };
-}
-
-/// Runs a pass, and reports a panic as an error: unwinding into C++ would abort the host.
+/// Runs a pass, and reports a panic as an error.
 fn run_guarded(pass: &PassInfo, operation: Operation<'_>, options: &PassOptions) -> bool {
-    static SET_UP: Once = Once::new();
-    SET_UP.call_once(|| {
-        install_panic_hook();
-        install_logger();
-    });
+    static LOGGER: Once = Once::new();
+    LOGGER.call_once(install_logger);
 
     let _span = tracing::info_span!("pass", name = pass.name).entered();
-    let outer = PANIC_REPORT.replace(Some(String::new()));
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| (pass.run)(operation, options)));
-    let report = PANIC_REPORT.replace(outer).unwrap_or_default();
-    outcome.unwrap_or_else(|_| {
+    panics::catch(|| (pass.run)(operation, options)).unwrap_or_else(|report| {
         operation.location().emit_error(&format!("internal error in {}: {report}", pass.name));
         false
     })
-}
-
-fn install_panic_hook() {
-    let previous = panic::take_hook();
-    panic::set_hook(Box::new(move |panic| {
-        if PANIC_REPORT.take().is_none() {
-            return previous(panic);
-        }
-        let mut report = panic.to_string().replacen('\n', " ", 1);
-        let backtrace = Backtrace::capture();
-        if backtrace.status() == BacktraceStatus::Captured {
-            report += &format!("\n{backtrace}");
-        }
-        PANIC_REPORT.set(Some(report));
-    }));
 }
 
 /// With no subscriber, a span or an event costs one comparison.

@@ -12,6 +12,7 @@ pub enum Flavor {
     Kernel,
 }
 
+#[derive(Clone)]
 pub struct Target {
     pub flavor: Flavor,
     /// What `index` becomes.

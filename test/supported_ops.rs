@@ -5,7 +5,8 @@ use spirvify::mlir::OwnedContext;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-const DIALECTS: [&str; 13] = ["affine", "arith", "cf", "complex", "func", "gpu", "index", "math", "memref", "scf", "tensor", "ub", "vector"];
+const DIALECTS: [&str; 13] =
+    ["affine", "arith", "cf", "complex", "func", "gpu", "index", "math", "memref", "scf", "tensor", "ub", "vector"];
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/ops.md");
 const MARKER: &str = "<!-- The rest is written by: UPDATE_DOCS=1 cargo test --test supported_ops -->\n";
 

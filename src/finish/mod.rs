@@ -2,15 +2,32 @@
 
 mod abi;
 mod interface;
+mod words;
 
 use crate::mlir::{Attribute, Diagnostics, Editor, Module, Operation, TargetFacts};
+use crate::passes::PassOptions;
 use crate::requirements::Declared;
+
 use std::iter::successors;
 
 /// Finishes and serializes the one `spirv.module` directly inside `module`.
 pub fn binary(module: &mut Module<'_>) -> Result<Vec<u32>, Diagnostics> {
-    let words = the_spirv_module(module.operation()).and_then(|spirv| complete(spirv).and_then(|()| spirv.serialize()));
+    module.context().check(the_spirv_module(module.operation()).and_then(complete).is_some())?;
+    serialize(module, false)
+}
+
+/// Serializes a module that is finished, perhaps with an `OpLine` for each source location.
+pub fn serialize(module: &Module<'_>, with_locations: bool) -> Result<Vec<u32>, Diagnostics> {
+    let words = the_spirv_module(module.operation()).and_then(|spirv| words::of(spirv, with_locations));
     words.ok_or_else(|| module.context().take_diagnostics())
+}
+
+/// The pass `finish-spirv`.
+pub fn run(root: Operation<'_>, _: &PassOptions) -> bool {
+    let mut modules = vec![root];
+    root.walk(|op| modules.push(op));
+    modules.retain(|op| op.name() == "spirv.module");
+    modules.into_iter().filter(|&spirv| complete(spirv).is_none()).count() == 0
 }
 
 /// Makes a `spirv.module` ready for the serializer.

@@ -5,8 +5,9 @@
 
 use super::carrier::{Carrier, Types, part_types, rebuild_all, widen_all};
 use super::function::{Decorated, signature};
+use super::plan::Destination;
 use super::support::Row;
-use super::unit::{Destination, Unit};
+use super::unit::Unit;
 use super::{Lowered, Lowering};
 use crate::error::{Result, refuse};
 use crate::limits;

@@ -23,6 +23,10 @@ impl<'c> Diagnostics<'c> {
         result.map_err(|error| self.report(op, error)).ok()
     }
 
+    pub fn append(&self, other: Self) {
+        other.errors.into_inner().into_iter().for_each(|(op, error)| self.report(op, error));
+    }
+
     pub fn is_empty(&self) -> bool {
         self.errors.borrow().is_empty()
     }

@@ -7,11 +7,11 @@
 
 use super::call::Instance;
 use super::carrier::{Carrier, part_types, rebuild_all};
-use super::unit::{Destination, Unit};
+use super::unit::Unit;
 use super::{Lowered, Lowering, kernel};
 use crate::error::{Error, Result, refuse};
 use crate::limits;
-use crate::mlir::{Attribute, Context, InsertionPoint, OpName, Operation, Type};
+use crate::mlir::{Attribute, Block, Context, InsertionPoint, OpName, Operation, Type};
 use crate::spirv::{Builder, Composite, Detail, Emitter, Function, Op, Ty, Val, Vals};
 use crate::vectors;
 use smallvec::SmallVec;
@@ -31,16 +31,22 @@ pub struct FunctionEmitter<'e, 'a, 'c> {
     unit: &'a Unit<'a, 'c>,
     emitter: &'e mut Emitter<'a, 'c>,
     context: Context<'c>,
+    into: Block<'c>,
     name: OpName<'c>,
     /// `None`, and `DontInline`.
     controls: [Attribute<'c>; 2],
 }
 
 impl<'e, 'a, 'c> FunctionEmitter<'e, 'a, 'c> {
-    pub fn new(unit: &'a Unit<'a, 'c>, emitter: &'e mut Emitter<'a, 'c>, context: Context<'c>) -> Self {
+    pub fn new(
+        unit: &'a Unit<'a, 'c>,
+        emitter: &'e mut Emitter<'a, 'c>,
+        context: Context<'c>,
+        into: Block<'c>,
+    ) -> Self {
         let controls =
             ["None", "DontInline"].map(|control| emitter.parse(&format!("#spirv.function_control<{control}>")));
-        Self { unit, emitter, context, name: context.op_name("spirv.func"), controls }
+        Self { unit, emitter, context, into, name: context.op_name("spirv.func"), controls }
     }
 
     pub fn convert(&mut self, instance: &Instance<'c>) {
@@ -70,12 +76,8 @@ impl<'e, 'a, 'c> FunctionEmitter<'e, 'a, 'c> {
         );
 
         let ty = Attribute::of_type(Type::function(self.context, &inputs, result.as_slice()));
-        let at = match self.unit.destination {
-            Destination::InPlace => InsertionPoint::Before(source),
-            Destination::Module(body) => InsertionPoint::EndOf(body),
-        };
         // Set one by one, since a dictionary with the name in it would be new for each function.
-        let function = self.emitter.declaration(self.name, source.location(), &[], 1, at);
+        let function = self.emitter.declaration(self.name, source.location(), &[], 1, InsertionPoint::EndOf(self.into));
         let set = |(name, value): (&str, _)| self.unit.editor.set_attribute(function, name, value);
         let control = self.controls[usize::from(source.attribute("no_inline").is_some())];
         [("sym_name", name), ("function_type", ty), ("function_control", control)].into_iter().for_each(set);

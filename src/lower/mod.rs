@@ -15,6 +15,7 @@ mod iree;
 mod kept;
 mod kernel;
 mod memref;
+mod plan;
 mod scope;
 mod support;
 mod survey;
@@ -45,7 +46,7 @@ pub struct Options {
 pub fn convert(root: Operation<'_>, options: &Options) -> bool {
     Editor::scope(root, |editor, root| {
         let diagnostics = Diagnostics::default();
-        scope::Converter { editor, options, diagnostics: &diagnostics }.root(root);
+        scope::convert(editor, options, &diagnostics, root);
         diagnostics.emit()
     })
 }

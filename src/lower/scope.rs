@@ -1,21 +1,54 @@
 //! Decides what in a module is device code, and where its SPIR-V goes.
 
+use super::plan::{Destination, Plan};
 use super::survey::Survey;
-use super::unit::{Destination, Unit};
+use super::unit::Unit;
 use super::{Diagnostics, Options};
 use crate::error::{Error, Result, refuse};
 use crate::launches;
 use crate::mlir::{Attribute, Editor, Inserter, InsertionPoint, Operation};
 use crate::target::{self, Target};
 
-pub struct Converter<'a, 'c> {
-    pub editor: &'a Editor<'c>,
-    pub options: &'a Options,
-    pub diagnostics: &'a Diagnostics<'c>,
+pub fn convert<'c>(editor: &Editor<'c>, options: &Options, diagnostics: &Diagnostics<'c>, root: Operation<'c>) {
+    let mut planner = Planner { editor, options, diagnostics, plans: Vec::new(), replaced: Vec::new() };
+    planner.root(root);
+    let jobs: Vec<_> =
+        planner.plans.iter().flat_map(|plan| plan.batches.iter().map(move |batch| (plan, batch))).collect();
+    let outcomes = editor.in_parallel(root.context(), &jobs, |editor, &(plan, batch)| {
+        let own = Diagnostics::default();
+        (Unit::new(editor, options, &own, plan, batch.number).convert(plan.source, batch), own)
+    });
+    let mut origins = outcomes.into_iter().map(|(origins, own)| {
+        diagnostics.append(own);
+        origins
+    });
+    for plan in &planner.plans {
+        plan.other_ops(editor, options, diagnostics);
+        plan.finish(editor, origins.by_ref().take(plan.batches.len()));
+    }
+    planner.replaced.into_iter().for_each(|module| editor.retire(module));
 }
 
-impl<'c> Converter<'_, 'c> {
-    pub fn root(&self, root: Operation<'c>) {
+struct Planner<'a, 'c> {
+    editor: &'a Editor<'c>,
+    options: &'a Options,
+    diagnostics: &'a Diagnostics<'c>,
+    plans: Vec<Plan<'c>>,
+    /// The GPU modules that go once they are converted.
+    replaced: Vec<Operation<'c>>,
+}
+
+impl<'c> Planner<'_, 'c> {
+    fn add(&mut self, source: Operation<'c>, target: Target, survey: Survey<'c>, destination: Destination<'c>) {
+        let lacks_index = target.index_width == 64
+            && !survey.functions.is_empty()
+            && self.diagnostics.check(source, target.require("Int64", "use-64bit-index")).is_none();
+        if !lacks_index {
+            self.plans.push(Plan::new(self.editor, source, target, survey, destination));
+        }
+    }
+
+    fn root(&mut self, root: Operation<'c>) {
         match &*root.name() {
             "builtin.module" | "spirv.module" => self.module(root),
             "gpu.module" if self.options.keeps_anything_in(root) => self.unfinished_gpu_module(root, false),
@@ -26,7 +59,7 @@ impl<'c> Converter<'_, 'c> {
     }
 
     /// Converts functions in place, and modules inside by themselves.
-    fn module(&self, module: Operation<'c>) {
+    fn module(&mut self, module: Operation<'c>) {
         let target = self.target(module);
         let mut survey = Survey::new(module, &target);
         if survey.has_inline_kernels {
@@ -53,31 +86,31 @@ impl<'c> Converter<'_, 'c> {
             );
             // A launch verifies only while the kernel that it names exists.
             if !self.options.only_gpu_modules && !survey.is_launched(inner) {
-                self.editor.retire(inner);
+                self.replaced.push(inner);
             }
         }
         if !self.options.only_gpu_modules {
-            Unit::new(self, target, survey, Destination::InPlace).convert(module);
+            self.add(module, target, survey, Destination::InPlace);
         }
     }
 
     /// A `spirv.module` cannot hold kept ops, so the functions stay here until the pass runs again.
-    fn unfinished_gpu_module(&self, source: Operation<'c>, is_launched: bool) {
+    fn unfinished_gpu_module(&mut self, source: Operation<'c>, is_launched: bool) {
         if is_launched {
             let cause = format_args!("a launch needs a finished kernel, but this has kept ops; lower them first");
             return self.diagnostics.report(source, Error::new(cause));
         }
         let target = self.target(source);
         let survey = Survey::new(source, &target);
-        Unit::new(self, target, survey, Destination::InPlace).convert(source);
+        self.add(source, target, survey, Destination::InPlace);
     }
 
-    fn gpu_module(&self, source: Operation<'c>, at: InsertionPoint<'c>) {
+    fn gpu_module(&mut self, source: Operation<'c>, at: InsertionPoint<'c>) {
         let mut target = self.target(source);
         let survey = Survey::new(source, &target);
         target.has_vulkan_memory_model = survey.has_matrices && target.has("VulkanMemoryModel");
         if let Some(module) = self.diagnostics.check(source, self.spirv_module(source, &target, at)) {
-            Unit::new(self, target, survey, Destination::Module(module.body(0))).convert(source);
+            self.add(source, target, survey, Destination::Module(module.body(0)));
         }
     }
 

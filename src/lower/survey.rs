@@ -24,8 +24,11 @@ pub struct Survey<'c> {
     pub host: FxHashSet<Operation<'c>>,
     pub called: FxHashSet<Operation<'c>>,
     pub recursive_calls: FxHashSet<Operation<'c>>,
-    /// Each `gpu.launch_func`.
-    pub launches: Vec<Operation<'c>>,
+    launched_modules: FxHashSet<Operation<'c>>,
+    /// For each function, its number of ops.
+    sizes: Vec<usize>,
+    /// Pairs of functions that must be converted together, by position.
+    ties: Vec<(usize, usize)>,
     symbols: FxHashMap<Attribute<'c>, Operation<'c>>,
 }
 
@@ -33,6 +36,7 @@ pub struct Survey<'c> {
 enum Interest {
     None,
     Call,
+    Global,
     Launch,
     Atomic,
     View,
@@ -44,6 +48,7 @@ impl Interest {
     fn in_op(name: &str) -> Self {
         match name {
             "func.call" => Self::Call,
+            "memref.get_global" => Self::Global,
             "gpu.launch_func" | "gpu.launch" => Self::Launch,
             "memref.atomic_rmw" | "memref.generic_atomic_rmw" => Self::Atomic,
             "memref.view" => Self::View,
@@ -75,20 +80,52 @@ impl<'c> Survey<'c> {
                 _ => survey.others.push(op),
             }
         }
-        let (mut calls, mut launchers) = (Vec::new(), Vec::new());
+        let (mut calls, mut launchers, mut global_uses) = (Vec::new(), Vec::new(), Vec::new());
         for (caller, function) in survey.functions.iter().enumerate() {
-            function.walk(|op| match interest(op) {
-                Interest::Call => calls.push((caller, op)),
-                Interest::Launch => launchers.push((caller, op)),
-                Interest::Atomic => survey.usage.exchanged.extend(exchanged_type(op, target)),
-                Interest::View => survey.usage.views_bytes = true,
-                Interest::Matrix => survey.has_matrices = true,
-                Interest::None | Interest::Spirv => {}
+            let mut size = 1;
+            function.walk(|op| {
+                size += 1;
+                match interest(op) {
+                    Interest::Call => calls.push((caller, op)),
+                    Interest::Global => global_uses.push((caller, op)),
+                    Interest::Launch => launchers.push((caller, op)),
+                    Interest::Atomic => survey.usage.exchanged.extend(exchanged_type(op, target)),
+                    Interest::View => survey.usage.views_bytes = true,
+                    Interest::Matrix => survey.has_matrices = true,
+                    Interest::None | Interest::Spirv => {}
+                }
             });
+            survey.sizes.push(size);
         }
+        survey.follow_globals(&global_uses);
         survey.has_inline_kernels = launchers.iter().any(|(_, op)| op.region_count() > 0);
         survey.follow_calls(&calls, &launchers);
         survey
+    }
+
+    /// Functions that use one global must agree on its variable.
+    fn follow_globals(&mut self, uses: &[(usize, Operation<'c>)]) {
+        let mut first_users = FxHashMap::default();
+        self.ties
+            .extend(uses.iter().map(|&(user, op)| (user, *first_users.entry(op.required("name")).or_insert(user))));
+    }
+
+    /// The functions in groups of about `size` ops, with no call and no global between two groups.
+    pub fn batches(&self, size: usize) -> Vec<Vec<Operation<'c>>> {
+        let mut tied = UnionFind::new(self.functions.len());
+        self.ties.iter().for_each(|&(first, second)| _ = tied.union(first, second));
+        let (mut batches, mut batch_of) = (Vec::<(usize, Vec<_>)>::new(), vec![None; self.functions.len()]);
+        for (position, group) in tied.into_labeling().into_iter().enumerate() {
+            let number = *batch_of[group].get_or_insert_with(|| {
+                if batches.last().is_none_or(|last| last.0 >= size) {
+                    batches.push(<_>::default());
+                }
+                batches.len() - 1
+            });
+            batches[number].0 += self.sizes[position];
+            batches[number].1.push(self.functions[position]);
+        }
+        batches.into_iter().map(|batch| batch.1).collect()
     }
 
     /// Each entry has the position of the function that the op is in.
@@ -105,6 +142,7 @@ impl<'c> Survey<'c> {
         let mut connected = UnionFind::new(self.functions.len());
         for &(caller, callee, _) in &edges {
             connected.union(caller, callee);
+            self.ties.push((caller, callee));
             self.called.insert(self.functions[callee]);
         }
         let hosts: FxHashSet<_> = launchers.iter().map(|&(launcher, _)| connected.find_mut(launcher)).collect();
@@ -113,7 +151,7 @@ impl<'c> Survey<'c> {
             .filter(|&(_, &position)| hosts.contains(&connected.find_mut(position)))
             .map(|(&op, _)| op)
             .collect();
-        self.launches = launchers.iter().map(|&(_, op)| op).filter(|op| op.attribute("kernel").is_some()).collect();
+        self.launched_modules = launchers.iter().filter_map(|&(_, op)| self.referenced(op, "kernel")).collect();
 
         let graph =
             DiGraph::<(), ()>::from_edges(edges.iter().map(|&(caller, callee, _)| (caller as u32, callee as u32)));
@@ -135,7 +173,7 @@ impl<'c> Survey<'c> {
     }
 
     pub fn is_launched(&self, gpu_module: Operation<'c>) -> bool {
-        self.launches.iter().any(|&launch| self.referenced(launch, "kernel") == Some(gpu_module))
+        self.launched_modules.contains(&gpu_module)
     }
 }
 

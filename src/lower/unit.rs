@@ -1,35 +1,27 @@
-//! Converting the functions of one module, and what their lowerings share.
+//! Converting one batch of functions, and what their lowerings share.
 
 use super::call::{Instance, Instances};
 use super::function::FunctionEmitter;
 use super::gpu::Boards;
-use super::scope::Converter;
+use super::plan::{Batch, Destination, Plan};
 use super::support::Handler;
 use super::survey::Survey;
 use super::{Diagnostics, Options};
-use crate::error::{Error, Result, refuse};
+use crate::error::{Result, refuse};
 use crate::memory::Storage;
-use crate::mlir::{Attribute, Block, Editor, InsertionPoint, OpName, Operation, Type};
+use crate::mlir::{Attribute, Editor, InsertionPoint, OpName, Operation, Type};
 use crate::spirv::{Emitter, Module, Symbol};
-use crate::target::Target;
+
 use crate::types::{FastMath, MatrixType, SourceType};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-#[derive(Clone, Copy)]
-pub enum Destination<'c> {
-    /// Each function takes the place of its source, and stays open to callers outside.
-    InPlace,
-    /// The body of a new `spirv.module`.
-    Module(Block<'c>),
-}
-
 pub struct Unit<'a, 'c> {
     pub editor: &'a Editor<'c>,
     pub options: &'a Options,
     pub diagnostics: &'a Diagnostics<'c>,
-    pub survey: Survey<'c>,
+    pub survey: &'a Survey<'c>,
     pub destination: Destination<'c>,
     pub instances: Instances<'c>,
     /// The variable for each `memref.global` that is not a constant.
@@ -43,82 +35,43 @@ pub struct Unit<'a, 'c> {
 
 impl<'a, 'c> Unit<'a, 'c> {
     pub fn new(
-        converter: &Converter<'a, 'c>,
-        target: Target,
-        survey: Survey<'c>,
-        destination: Destination<'c>,
+        editor: &'a Editor<'c>,
+        options: &'a Options,
+        diagnostics: &'a Diagnostics<'c>,
+        plan: &'a Plan<'c>,
+        batch: usize,
     ) -> Self {
-        let &Converter { editor, options, diagnostics } = converter;
         Self {
             editor,
             options,
             diagnostics,
-            survey,
-            destination,
+            survey: &plan.survey,
+            destination: plan.destination,
             instances: Instances::default(),
             globals: RefCell::default(),
             boards: Boards::default(),
-            module: Module::new(target),
+            module: Module::new(plan.target.clone(), plan.names.clone(), batch),
             types: RefCell::default(),
             handlers: RefCell::default(),
             fast_math: RefCell::default(),
         }
     }
 
-    pub fn convert(&self, source: Operation<'c>) {
-        self.survey.names().filter_map(Attribute::as_string).for_each(|name| self.module.reserve_name(&name));
-        let mut emitter = Emitter::new(self.editor, &self.module, source.context());
-        let functions: Vec<_> =
-            self.survey.functions.iter().copied().filter(|&function| self.is_device_code(function)).collect();
-        if self.options.index_width == 64
-            && !functions.is_empty()
-            && self.diagnostics.check(source, self.module.target.require("Int64", "use-64bit-index")).is_none()
-        {
-            return;
-        }
-        self.survey.others.iter().for_each(|&op| self.other_op(op));
-        let mut function_emitter = FunctionEmitter::new(self, &mut emitter, source.context());
-        for &function in &functions {
-            if self.is_needed_as_written(function) {
-                function_emitter.convert(&Instance::as_written(function));
-            }
-            while let Some(instance) = self.instances.next_pending() {
-                function_emitter.convert(&instance);
+    /// Fills the batch's blocks, and returns the source of each function that it made.
+    pub fn convert(&self, module: Operation<'c>, batch: &Batch<'c>) -> Vec<Operation<'c>> {
+        let mut emitter = Emitter::new(self.editor, &self.module, module.context());
+        let mut functions = FunctionEmitter::new(self, &mut emitter, module.context(), batch.functions);
+        let mut origins = Vec::new();
+        for &function in &batch.sources {
+            let as_written = self.is_needed_as_written(function).then(|| Instance::as_written(function));
+            for instance in as_written.into_iter().chain(std::iter::from_fn(|| self.instances.next_pending())) {
+                functions.convert(&instance);
+                origins.push(instance.function);
             }
         }
-        let body = match self.destination {
-            Destination::InPlace => source.body(0),
-            Destination::Module(body) => body,
-        };
-        emitter.routines(source, InsertionPoint::EndOf(body));
-        emitter.globals(source.location(), InsertionPoint::start_of(body));
-        if let Destination::InPlace = self.destination {
-            functions.into_iter().for_each(|function| self.editor.retire(function));
-        }
-    }
-
-    fn has_host_code(&self) -> bool {
-        !self.survey.host.is_empty()
-    }
-
-    fn is_device_code(&self, function: Operation<'c>) -> bool {
-        let is_unused_declaration = function.region(0).entry().is_none() && !self.survey.called.contains(&function);
-        let may_be_hosts = self.has_host_code() || matches!(self.destination, Destination::Module(_));
-        !(self.survey.host.contains(&function) || (is_unused_declaration && may_be_hosts))
-    }
-
-    fn other_op(&self, op: Operation<'c>) {
-        match (&*op.name(), self.destination) {
-            (name, Destination::Module(body)) if name.starts_with("spirv.") => {
-                self.editor.copy_op(op, InsertionPoint::EndOf(body));
-            }
-            (name, _) if name.starts_with("spirv.") || self.has_host_code() || self.options.keeps(name) => {}
-            ("memref.global", Destination::InPlace) => self.editor.retire(op),
-            ("memref.global", _) | ("gpu.binary", Destination::InPlace) => {}
-            _ => self
-                .diagnostics
-                .report(op, Error::new(format_args!("only functions, modules and globals can stand in a module"))),
-        }
+        emitter.routines(module, InsertionPoint::EndOf(batch.routines));
+        emitter.globals(module.location(), InsertionPoint::EndOf(batch.globals));
+        origins
     }
 
     pub fn source_type(&self, ty: Type<'c>) -> Result<Rc<SourceType>> {

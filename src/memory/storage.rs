@@ -84,7 +84,7 @@ impl Storage {
         }
         let (slots, cell) = (Slots::of(element), Cell::choose(element, class, target, usage));
         let host_sees_it = !class.is_private() && class != StorageClass::Workgroup;
-if host_sees_it && !element.shape.is_empty() && slots.bits != slots.number.width() {
+        if host_sees_it && !element.shape.is_empty() && slots.bits != slots.number.width() {
             refuse!("a buffer cannot hold vectors of {}; use a power of two of bits", slots.number);
         }
         let length = count.map(|count| cell.count(slots, count, target)).transpose()?;
@@ -190,7 +190,8 @@ impl Cell {
             Self::Bits(storable_integer(slots.bits.max(32)).unwrap_or(Scalar::I32))
         } else if !class.is_private() && !is_as_in_registers {
             Self::Bits(storable_integer(slots.bits).unwrap_or(Scalar::I32))
-        } else if is_one_fragment {
+        } else if is_one_fragment && !(element.row_length() == 3 && class.has_explicit_layout()) {
+            // Upstream's ABI pass would give an array of three-lane vectors a stride that Vulkan rejects.
             Self::Row(scalar, element.row_length())
         } else {
             Self::Part(scalar)

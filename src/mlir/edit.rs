@@ -1,10 +1,12 @@
 //! Changing IR, and the other calls that go through the shim.
 
 use super::{Attribute, Block, Context, Location, Operation, Region, Type, TypeKind, Value, checked, string_ref};
+use crate::panics;
 use mlir_sys::*;
 use smallvec::{SmallVec, smallvec};
 use std::cell::RefCell;
 use std::marker::PhantomData;
+use std::sync::Mutex;
 
 pub use bridge::TargetFacts;
 
@@ -12,7 +14,7 @@ pub use bridge::TargetFacts;
 #[cxx::bridge(namespace = "spirvify")]
 mod bridge {
     /// What a `spirv.target_env` says.
-    #[derive(Default)]
+    #[derive(Clone, Default)]
     struct TargetFacts {
         /// The `x` of SPIR-V 1.x.
         minor_version: u32,
@@ -44,6 +46,7 @@ mod bridge {
         unsafe fn read_constant_words(attribute: usize, words: &mut Vec<u64>) -> bool;
         unsafe fn constant_from_words(ty: usize, words: &[u64]) -> usize;
         unsafe fn registered_op_names(context: usize, dialect: &str) -> Vec<String>;
+        unsafe fn run_in_parallel(context: usize, count: usize, task: fn(usize, usize), data: usize);
         unsafe fn read_target_env(attribute: usize, facts: &mut TargetFacts) -> bool;
     }
 }
@@ -185,6 +188,33 @@ impl<'c> Editor<'c> {
             unsafe { mlirOperationDestroy(op.raw()) }
         }
         result
+    }
+
+    /// Runs `work` for each item on the context's thread pool. Each run may read any IR that none
+    /// changes, and may change only ops and blocks that it has to itself.
+    pub fn in_parallel<T: Sync, R: Send>(
+        &self,
+        context: Context<'c>,
+        items: &[T],
+        work: impl Fn(&Self, &T) -> R + Sync,
+    ) -> Vec<R> {
+        let outcomes: Vec<_> = items.iter().map(|_| Mutex::new(None)).collect();
+        let task: &(dyn Fn(usize) + Sync) = &|index| {
+            let editor = Editor { retired: RefCell::default() };
+            let outcome = panics::catch(|| work(&editor, &items[index]));
+            *outcomes[index].lock().expect("no panic holds it") = Some((outcome, editor.retired.into_inner()));
+        };
+        // SAFETY: `data` is the address of `task`, which outlives the call below.
+        let call = |data: usize, index| unsafe { (*(data as *const &(dyn Fn(usize) + Sync)))(index) };
+        // SAFETY: the context is live, and the call returns once every task has.
+        unsafe { bridge::run_in_parallel(context.address(), items.len(), call, &raw const task as usize) };
+        let finish = |outcome: Mutex<Option<_>>| {
+            let (result, retired): (Result<R, String>, Vec<_>) =
+                outcome.into_inner().ok().flatten().expect("each task has run");
+            self.retired.borrow_mut().extend(retired);
+            result.unwrap_or_else(|report| panic!("{report}"))
+        };
+        outcomes.into_iter().map(finish).collect()
     }
 
     pub fn create(&self, op: &NewOp<'_, 'c>, at: InsertionPoint<'c>) -> Operation<'c> {

@@ -40,6 +40,12 @@ macro_rules! handle {
         #[repr(transparent)]
         pub struct $name<'c>(std::ptr::NonNull<std::ffi::c_void>, std::marker::PhantomData<&'c ()>);
 
+        // SAFETY: MLIR's objects may be read from any thread. Only an `Editor` changes them, and
+        // `Editor::in_parallel` says what threads may change.
+        unsafe impl Send for $name<'_> {}
+        // SAFETY: as above.
+        unsafe impl Sync for $name<'_> {}
+
         // Not every handle needs every conversion.
         #[allow(dead_code)]
         impl $name<'_> {

@@ -36,7 +36,7 @@ mod bridge {
         unsafe fn read_interface_abi(attribute: usize, abi: &mut InterfaceAbi) -> bool;
         unsafe fn layout_of(ty: usize) -> Layout;
         unsafe fn llvm_type_of(ty: usize, client_api: &str) -> usize;
-        unsafe fn serialize(module: usize, words: &mut Vec<u32>) -> bool;
+        unsafe fn serialize(module: usize, with_locations: bool, words: &mut Vec<u32>) -> bool;
     }
 }
 
@@ -83,9 +83,9 @@ impl Attribute<'_> {
 
 impl Operation<'_> {
     /// The binary of a `spirv.module`; none after a diagnostic.
-    pub fn serialize(self) -> Option<Vec<u32>> {
+    pub fn serialize(self, with_locations: bool) -> Option<Vec<u32>> {
         let mut words = Vec::new();
         // SAFETY: the op is live, and is only read.
-        unsafe { bridge::serialize(self.address(), &mut words) }.then_some(words)
+        unsafe { bridge::serialize(self.address(), with_locations, &mut words) }.then_some(words)
     }
 }

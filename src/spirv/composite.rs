@@ -46,7 +46,12 @@ impl<'b> Val<'b> {
         match self.lanes() {
             1 => self,
             _ if self.is_bundle() => self.map_parts(|_, part| part.lane_at(position)),
-            _ => self.b.pure(Op::VectorExtractDynamic, self.ty().with_lanes(1), &[self, self.clamp_lane(position)], Detail::None),
+            _ => self.b.pure(
+                Op::VectorExtractDynamic,
+                self.ty().with_lanes(1),
+                &[self, self.clamp_lane(position)],
+                Detail::None,
+            ),
         }
     }
 
@@ -54,14 +59,23 @@ impl<'b> Val<'b> {
         match self.lanes() {
             1 => scalar,
             _ if self.is_bundle() => self.map_parts(|i, part| part.with_lane_at(position, scalar.operand(i))),
-            _ => self.b.pure(Op::VectorInsertDynamic, self.ty(), &[self, scalar, self.clamp_lane(position)], Detail::None),
+            _ => self.b.pure(
+                Op::VectorInsertDynamic,
+                self.ty(),
+                &[self, scalar, self.clamp_lane(position)],
+                Detail::None,
+            ),
         }
     }
 
     /// A position past the end gives poison in MLIR, but is undefined behaviour in SPIR-V.
     fn clamp_lane(self, position: Self) -> Self {
         let (range, last) = (position.range(), self.lanes() - 1);
-        if *range.start() >= 0 && *range.end() <= last as i64 { position } else { self.b.sharing(|| position.unsigned_min(last)) }
+        if *range.start() >= 0 && *range.end() <= last as i64 {
+            position
+        } else {
+            self.b.sharing(|| position.unsigned_min(last))
+        }
     }
 
     /// This scalar in each of `lanes` lanes.

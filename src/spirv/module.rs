@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Borrow;
 use std::cell::RefCell;
 use std::hash::Hash;
+use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Symbol(pub(super) u32);
@@ -54,21 +55,25 @@ pub struct Module {
     composites: RefCell<Interner<Composite>>,
     dictionaries: RefCell<Interner<String>>,
     names: RefCell<Vec<String>>,
-    /// The names in the input, and those made since.
-    taken_names: RefCell<FxHashSet<String>>,
+    input_names: Arc<FxHashSet<String>>,
+    new_names: RefCell<FxHashSet<String>>,
+    /// Tells this one's new names from those of the others that fill the same `spirv.module`.
+    batch: usize,
     globals: RefCell<FxHashMap<Symbol, Global>>,
     built_ins: RefCell<FxHashMap<&'static str, Symbol>>,
     pub(super) routines: RefCell<Routines>,
 }
 
 impl Module {
-    pub fn new(target: Target) -> Self {
+    pub fn new(target: Target, input_names: Arc<FxHashSet<String>>, batch: usize) -> Self {
         Self {
             target,
             composites: Interner::new(),
             dictionaries: Interner::new(),
             names: RefCell::default(),
-            taken_names: RefCell::default(),
+            input_names,
+            new_names: RefCell::default(),
+            batch,
             globals: RefCell::default(),
             built_ins: RefCell::default(),
             routines: RefCell::default(),
@@ -129,11 +134,6 @@ impl Module {
         self.dictionaries.borrow().values[number as usize].clone()
     }
 
-    /// Keeps new symbols off a name that the input uses.
-    pub fn reserve_name(&self, name: &str) {
-        self.taken_names.borrow_mut().insert(name.to_owned());
-    }
-
     /// A symbol with exactly this name.
     pub fn symbol(&self, name: String) -> Symbol {
         let mut names = self.names.borrow_mut();
@@ -143,10 +143,19 @@ impl Module {
 
     /// A symbol named after `stem` that is unlike any other.
     pub fn fresh_symbol(&self, stem: &str) -> Symbol {
-        let mut taken = self.taken_names.borrow_mut();
+        let stem = if self.batch == 0 { stem.to_owned() } else { format!("{stem}.{}.", self.batch) };
         let numbered = (self.names.borrow().len()..).map(|number| format!("{stem}_{number}"));
-        let name = std::iter::once(stem.to_owned()).chain(numbered).find(|name| taken.insert(name.clone()));
-        self.symbol(name.expect("some number is free"))
+        let is_free =
+            |name: &String| !self.input_names.contains(name) && self.new_names.borrow_mut().insert(name.clone());
+        self.symbol(std::iter::once(stem.clone()).chain(numbered).find(is_free).expect("some number is free"))
+    }
+
+    /// A symbol for what `name` describes in full, so that all batches name it alike.
+    pub(super) fn common_symbol(&self, mut name: String) -> Symbol {
+        while self.input_names.contains(&name) {
+            name.push('_');
+        }
+        self.symbol(name)
     }
 
     pub fn name(&self, symbol: Symbol) -> String {
@@ -171,7 +180,9 @@ impl Module {
     pub fn built_in(&self, name: &'static str, ty: Ty) -> Symbol {
         *self.built_ins.borrow_mut().entry(name).or_insert_with(|| {
             let global = Global::new(self.pointer(ty, StorageClass::Input), format!("built_in = \"{name}\""));
-            self.add_global(&format!("__builtin__{name}__"), global)
+            let symbol = self.common_symbol(format!("__builtin__{name}__"));
+            self.globals.borrow_mut().insert(symbol, global);
+            symbol
         })
     }
 }

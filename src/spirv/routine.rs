@@ -73,7 +73,9 @@ impl Builder<'_> {
         if length(&function) <= LONGEST_INLINE {
             return None;
         }
-        let symbol = self.module.fresh_symbol(&format!("__spirvify_{name}"));
+        let types: Vec<_> = parameters.iter().map(|ty| format!("{}x{}", ty.lanes(), ty.scalar())).collect();
+        let symbol =
+            self.module.common_symbol(format!("__spirvify_{name}_{}_{}", types.join("_"), self.fast_math().bits()));
         self.module.routines.borrow_mut().to_emit.push(Routine { symbol, function, result });
         Some(Callee { symbol, result, members })
     }

@@ -55,4 +55,16 @@ def long_float(bits: int) -> str:
     return function(f"%y = arith.sitofp %x : i32 to f{bits}")
 
 
+def kernels(count: int) -> str:
+    """Enough for several batches, all with the same built-in and routine, and each with its own memory."""
+    shared = "memref<4xf32, 3>"
+    body = (
+        f"%t = gpu.thread_id x\n%x = memref.load %m[%t] : memref<4xf32>\n%y = math.sin %x : f32\n"
+        f"%s = memref.alloc() : {shared}\nmemref.store %y, %s[%t] : {shared}\ngpu.return"
+    )
+    size = "attributes {known_block_size = array<i32: 4, 1, 1>}"
+    functions = (f"gpu.func @k{i}(%m: memref<4xf32>) kernel {size} {{\n{body}\n}}" for i in range(count))
+    return "\n".join(["gpu.module @kernels {", *functions, "}"])
+
+
 print(globals()[sys.argv[1]](int(sys.argv[2])))

@@ -64,6 +64,9 @@ struct CompileArgs {
     /// Write the finished spirv.module as text instead of the binary
     #[arg(long)]
     emit_mlir: bool,
+    /// Keep source lines in the binary, for debuggers and profilers
+    #[arg(short = 'g', long)]
+    debug_info: bool,
     /// Do not validate the binary
     #[arg(long)]
     no_validate: bool,
@@ -98,7 +101,10 @@ fn print_completions(shell: clap_complete::Shell) -> Result<()> {
 fn compile_file(args: &CompileArgs, options: &compile::Options) -> Result<()> {
     let context = OwnedContext::default();
     let (code, target) = options.load(&context, &args.input)?;
-    let (module, words) = compile::compile(&code, &target)?;
+    let (module, mut words) = compile::compile(&code, &target)?;
+    if args.debug_info {
+        words = spirvify::finish::serialize(&module, true)?;
+    }
     eprint!("{}", context.take_diagnostics().0);
 
     let bytes = if args.emit_mlir { module.to_string().into_bytes() } else { files::bytes_of(&words) };
