@@ -48,9 +48,9 @@ class Converter:
             raise NotConverted(f"{self.flag} left {', '.join(left)} in {source.stem}")
         return sum(counts.values())
 
-    def pass_seconds(self, source: Path) -> float:
-        """On one thread, with no verifier after the pass. The report has steps of 0.1 ms."""
-        _, report = self.run(source, "--mlir-timing", "--mlir-disable-threading", "--verify-each=false")
+    def pass_seconds(self, source: Path, threaded: bool = False) -> float:
+        """With no verifier after the pass. The report has steps of 0.1 ms."""
+        _, report = self.run(source, "--mlir-timing", f"--mlir-disable-threading={not threaded}", "--verify-each=false")
         line = re.search(rf"^\s*([0-9.]+) \(.*{self.timer}", report, re.MULTILINE)
         assert line, report
         return max(float(line[1]), 0.0001)

@@ -1,6 +1,7 @@
 """Times convert-to-spirv beside upstream's --test-convert-to-spirv, and prints Markdown tables."""
 
 import argparse
+import os
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -8,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
+import chart
+import small_kernel
 from measure import OURS, UPSTREAM, UPSTREAM_WITHOUT_UNROLLING, Converter, NotConverted
 from workloads import WORKLOADS, Workload
 
@@ -86,12 +89,14 @@ def compare_one(workload: Workload, folder: Path, size: float, runs: int) -> tup
     return ours, theirs
 
 
-def compare(workloads: Sequence[Workload], folder: Path, size: float, runs: int) -> bool:
+def compare(workloads: Sequence[Workload], folder: Path, size: float, runs: int, picture: Path | None) -> bool:
     """Returns whether every goal is met."""
     print("Pairs are ours / upstream's.\n")
     heading("workload", "ops out", "pass ms", "pass", "upstream without unrolling, ms", "process", "peak MiB")
     pairs = [compare_one(workload, folder, size, runs) for workload in workloads]
     passes = [theirs.pass_seconds / ours.pass_seconds for ours, theirs in pairs]
+    if picture:
+        picture.write_text(chart.svg({w.name: ratio for w, ratio in zip(workloads, passes, strict=True)}))
     process = geometric_mean(theirs.process_seconds / ours.process_seconds for ours, theirs in pairs)
     memory = min(theirs.peak_bytes / ours.peak_bytes for ours, theirs in pairs)
     goals = [
@@ -124,6 +129,24 @@ def scale(workloads: Sequence[Workload], folder: Path, size: float, runs: int) -
         )
 
 
+def threads(workloads: Sequence[Workload], folder: Path, size: float, runs: int) -> None:
+    heading("workload", "one thread, ms", f"{os.cpu_count()} threads, ms", "speed-up")
+    for workload in workloads:
+        source = folder / f"{workload.name}.mlir"
+        workload.write(source, size)
+        pairs = [[OURS.pass_seconds(source, threaded) for threaded in (False, True)] for _ in range(runs)]
+        one, many = map(min, zip(*pairs, strict=True))
+        row(workload.name, milliseconds(one), milliseconds(many), f"{one / many:.2f}x")
+
+
+def start_up(folder: Path, runs: int) -> None:
+    commands = small_kernel.commands(folder)
+    rounds = [[small_kernel.seconds(command) for command in commands.values()] for _ in range(10 * runs)]
+    heading("command", "ms")
+    for name, times in zip(commands, zip(*rounds, strict=True), strict=True):
+        row(name, milliseconds(min(times)))
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help="only workloads whose name contains one of these")
@@ -131,6 +154,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--runs", type=int, default=3, help="take the best of this many (default: 3)")
     parser.add_argument("--size", type=float, default=1, help="multiply the size of every input")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the inputs here, for a profiler")
+    parser.add_argument("--threads", action="store_true", help="time our pass alone, on one thread and on all")
+    parser.add_argument("--start-up", action="store_true", help="time whole commands on a small kernel")
+    parser.add_argument("--chart", type=Path, metavar="OUT.svg", help="draw the pass's speed-ups")
     parser.add_argument("--no-goals", action="store_true", help="exit with 0 even if a goal is missed")
     arguments = parser.parse_args()
     if arguments.runs < 1:
@@ -154,7 +180,11 @@ def main() -> None:
         folder.mkdir(parents=True, exist_ok=True)
         if arguments.scaling:
             scale(workloads, folder, arguments.size, arguments.runs)
-        elif not compare(workloads, folder, arguments.size, arguments.runs) and not arguments.no_goals:
+        elif arguments.threads:
+            threads(workloads, folder, arguments.size, arguments.runs)
+        elif arguments.start_up:
+            start_up(folder, arguments.runs)
+        elif not compare(workloads, folder, arguments.size, arguments.runs, arguments.chart) and not arguments.no_goals:
             sys.exit(1)
 
 
