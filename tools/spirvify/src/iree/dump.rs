@@ -10,8 +10,10 @@ use walkdir::WalkDir;
 pub const APPROXIMATION: &str = "iree-codegen-math-transform";
 pub const CONVERSION: &str = "iree-convert-to-spirv";
 
-const VULKAN: &str = r#"#hal.executable.target<"vulkan-spirv", "#;
-const DESCRIPTOR_ABI: &str = r#""vulkan-spirv-fb""#;
+const TARGET: &str = "#hal.executable.target<\"";
+const VULKAN_WITH_DESCRIPTORS: &str = r#"vulkan-spirv", "vulkan-spirv-fb""#;
+/// Their executables pass through SPIR-V too, and are left to IREE.
+const OTHER_BACKENDS: &[&str] = &["metal", "webgpu"];
 
 /// A pattern for what IREE's newer MLIR writes, and what MLIR 22 reads.
 const SPELLINGS: &[(&str, &str)] = &[
@@ -29,32 +31,49 @@ pub struct Dump {
     pub has_own_fma: bool,
 }
 
-/// Metal's and WebGPU's executables pass through SPIR-V too, and are left to IREE.
+/// What IREE printed before a pass.
+struct Printed {
+    executable: String,
+    is_for_conversion: bool,
+    text: String,
+}
+
 pub fn vulkan_executables(folder: &Path) -> Result<Vec<Dump>> {
-    let (mut dumps, earlier) = (Vec::<Dump>::new(), printed_before(APPROXIMATION, folder)?);
-    for (executable, text) in printed_before(CONVERSION, folder)? {
-        let Some((_, format)) = text.split_once(VULKAN) else { continue };
-        ensure!(format.starts_with(DESCRIPTOR_ABI), "'{executable}' needs --iree-vulkan-dispatch-abi=descriptors");
+    let (last, earlier): (Vec<_>, Vec<_>) = read_all(folder)?.into_iter().partition(|dump| dump.is_for_conversion);
+    let mut dumps = Vec::<Dump>::new();
+    for Printed { executable, text, .. } in last {
+        if OTHER_BACKENDS.iter().any(|backend| text.contains(&format!("{TARGET}{backend}"))) {
+            continue;
+        }
+        check_abi(&text).with_context(|| format!("cannot convert '{executable}'"))?;
         ensure!(
             dumps.iter().all(|other| other.executable != executable),
             "'{executable}' is compiled for several Vulkan targets, but IREE can substitute only one"
         );
-        let header = text.lines().next().unwrap_or_default();
-        ensure!(!header.contains("index-bits=64"), "'{executable}' needs --iree-spirv-index-bits=32");
-        let mut functions = earlier.iter().filter(|(name, _)| *name == executable).peekable();
-        let has_own_fma = functions.peek().is_none() || functions.any(|(_, text)| text.contains("math.fma"));
+        let mut functions = earlier.iter().filter(|dump| dump.executable == executable).peekable();
+        let has_own_fma = functions.peek().is_none() || functions.any(|dump| dump.text.contains("math.fma"));
         dumps.push(Dump { executable, has_own_fma, text: SPELLINGS.iter().fold(text, respelled) });
     }
     Ok(dumps)
 }
 
-/// Each dump from before one pass, with the name of its executable.
-fn printed_before(pass: &str, folder: &Path) -> Result<Vec<(String, String)>> {
+fn check_abi(text: &str) -> Result<()> {
+    let is_for_descriptors = text.contains(&format!("{TARGET}{VULKAN_WITH_DESCRIPTORS}"));
+    ensure!(is_for_descriptors, "it needs the format vulkan-spirv-fb, of --iree-vulkan-dispatch-abi=descriptors");
+    let header = text.lines().next().unwrap_or_default();
+    ensure!(!header.contains("index-bits=64"), "it needs --iree-spirv-index-bits=32");
+    Ok(())
+}
+
+/// No file is passed over, since that would leave IREE's own code in the module.
+fn read_all(folder: &Path) -> Result<Vec<Printed>> {
     let mut found = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name() {
         let path = entry?.into_path();
-        if path.to_string_lossy().ends_with(&format!("{pass}.mlir")) {
-            found.push((executable_at(path.strip_prefix(folder)?)?, fs::read_to_string(&path)?));
+        if path.is_file() {
+            let executable = executable_at(path.strip_prefix(folder)?)?;
+            let is_for_conversion = !path.to_string_lossy().ends_with(&format!("{APPROXIMATION}.mlir"));
+            found.push(Printed { executable, is_for_conversion, text: fs::read_to_string(&path)? });
         }
     }
     Ok(found)

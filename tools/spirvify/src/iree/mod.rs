@@ -9,7 +9,7 @@ mod executable;
 mod rewrite;
 
 use crate::files;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use compiler::Compiler;
 use std::ffi::OsString;
 use std::fs;
@@ -50,7 +50,8 @@ pub fn compile(args: &IreeArgs) -> Result<()> {
     let request = Request::new(&args.arguments)?;
     let scratch = tempfile::tempdir()?;
     let compiler = Compiler::new(request.flags, scratch.path())?;
-    let dumps = dump::vulkan_executables(&compiler.translate(&request.model)?)?;
+    let dumps = dump::vulkan_executables(&compiler.translate(&request.model)?)
+        .map_err(|cause| anyhow!("{cause:#}; {}", compiler.versions()))?;
     let objects = scratch.path().join("objects");
     fs::create_dir(&objects)?;
     let binaries: Vec<_> = dumps.iter().map(|dump| executable::convert(dump, &compiler)).collect::<Result<_>>()?;
