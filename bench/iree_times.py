@@ -14,9 +14,9 @@ BATCH = 64
 
 
 def milliseconds(model: Model, module: Path) -> float:
-    """The best of several short bursts of calls."""
+    """The best of many single calls: IREE waits by spinning, so any other load adds whole time slices."""
     command = ["iree-benchmark-module", *run_flags(module, model.inputs(BATCH)), "--time_unit=ms"]
-    command += ["--benchmark_format=json", "--benchmark_min_time=3x", "--benchmark_repetitions=15"]
+    command += ["--benchmark_format=json", "--benchmark_min_time=1x", "--benchmark_repetitions=100"]
     report = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
     return min(float(run["real_time"]) for run in report["benchmarks"] if run["run_type"] == "iteration")
 
