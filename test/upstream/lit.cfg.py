@@ -12,6 +12,8 @@ config.name = "upstream"
 config.test_exec_root = str(Path(config.test_exec_root).with_name("upstream") / "output")
 suite = Path(config.test_exec_root).with_name("suite")
 config.test_source_root = str(suite)
+# In an LLVM checkout, the configuration of the Vulkan tests asks for this.
+config.enable_vulkan_runner = True
 
 
 def link(name, target):
