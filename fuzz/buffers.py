@@ -22,7 +22,9 @@ def window(b: Body, source: str, shape: tuple[int, int]) -> tuple[str, Buffer]:
 def pair_of_windows(b: Body) -> tuple[str, str, Buffer]:
     first, type_ = any_buffer(b)
     second = b.random.choice([name for name, other in b.buffers.items() if other.width == type_.width])
-    rows, columns = (b.random.randint(1, min(sizes)) for sizes in zip(type_.shape, b.buffers[second].shape, strict=True))
+    rows, columns = (
+        b.random.randint(1, min(sizes)) for sizes in zip(type_.shape, b.buffers[second].shape, strict=True)
+    )
     (first, type_), (second, _) = window(b, first, (rows, columns)), window(b, second, (rows, columns))
     return first, second, type_
 
@@ -59,9 +61,15 @@ def transfer(b: Body, buffer: Buffer) -> tuple[Type, str]:
     """A vector that may run off the buffer, and the mask and attributes that move it."""
     dimensions = b.random.choice(((1,), (0,), (0, 1), (1, 0)))
     sizes = {dimension: b.random.randint(1, 6) for dimension in dimensions}
-    mask = f", {b.value(Type(1, tuple(sizes[dimension] for dimension in sorted(sizes))))}" if b.random.random() < 0.4 else ""
+    mask = (
+        f", {b.value(Type(1, tuple(sizes[dimension] for dimension in sorted(sizes))))}"
+        if b.random.random() < 0.4
+        else ""
+    )
     results = joined([f"d{dimension}" for dimension in dimensions])
-    return Type(buffer.width, tuple(sizes.values())), f"{mask} {{permutation_map = affine_map<(d0, d1) -> ({results})>}}"
+    return Type(
+        buffer.width, tuple(sizes.values())
+    ), f"{mask} {{permutation_map = affine_map<(d0, d1) -> ({results})>}}"
 
 
 def read(b: Body) -> Value:

@@ -109,7 +109,9 @@ def shuffle(b: Body) -> Value:
 def bitcast(b: Body) -> Value:
     x = b.resize(any_vector(b), b.random.choice((8, 16, 32, 64)))
     bits = x.type.shape[-1] * x.type.width
-    width = b.random.choice([width for width in (8, 16, 32, 64) if bits % width == 0 and bits // width <= 24] or [x.type.width])
+    width = b.random.choice(
+        [width for width in (8, 16, 32, 64) if bits % width == 0 and bits // width <= 24] or [x.type.width]
+    )
     type_ = Type(width, (*x.type.shape[:-1], bits // width))
     return b.define(type_, f"vector.bitcast {x} : {x.type} to {type_}")
 

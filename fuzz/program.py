@@ -9,7 +9,13 @@ from body import CHECKSUMS, Body, Buffer, Type, Value, joined
 
 Statement = Callable[[Body], Value | list[Value] | None]
 
-ARGUMENTS = {"%a": Buffer(32, (5, 7)), "%b": Buffer(32, (3, 9)), "%c": Buffer(8, (4, 9)), "%d": Buffer(16, (3, 5)), "%e": Buffer(64, (3, 4))}
+ARGUMENTS = {
+    "%a": Buffer(32, (5, 7)),
+    "%b": Buffer(32, (3, 9)),
+    "%c": Buffer(8, (4, 9)),
+    "%d": Buffer(16, (3, 5)),
+    "%e": Buffer(64, (3, 4)),
+}
 SUMS = f"memref<{CHECKSUMS}xi32>"
 DEEPEST = 3
 MOST_HELPERS = 3
@@ -72,13 +78,18 @@ def for_loop(b: Body) -> list[Value]:
     types, (first, second, view) = any_types(b), buffers.pair_of_windows(b)
     results, carried, (front, back) = b.declare(types), b.declare(types), (b.name(), b.name())
     initial = joined([f"{argument} = {b.value(argument.type)}" for argument in carried])
-    bounds = f"{b.name()} = {b.index(3)} to {b.index(6)} step {b.let(f'arith.constant {b.random.randint(1, 3)} : index')}"
-    last = b.name()
-    b.line(f"{joined([*results, last, b.name()])} = scf.for {bounds} iter_args({initial}, {front} = {first}, {back} = {second}) -> ({joined([*types, view, view])}) {{")
+    bounds = (
+        f"{b.name()} = {b.index(3)} to {b.index(6)} step {b.let(f'arith.constant {b.random.randint(1, 3)} : index')}"
+    )
+    last, all_types = b.name(), joined([*types, view, view])
+    passed = f"iter_args({initial}, {front} = {first}, {back} = {second})"
+    b.line(f"{joined([*results, last, b.name()])} = scf.for {bounds} {passed} -> ({all_types}) {{")
     with b.scope(carried):
         b.buffers[front] = view
         statements(b, 3)
-        b.line(f"scf.yield {joined([*(b.value(type_) for type_ in types), back, front])} : {joined([*types, view, view])}")
+        b.line(
+            f"scf.yield {joined([*(b.value(type_) for type_ in types), back, front])} : {joined([*types, view, view])}"
+        )
     b.line("}")
     b.buffers[last] = view
     return results
@@ -89,7 +100,8 @@ def while_loop(b: Body) -> list[Value]:
     results = b.declare([value.type for value in after])
     initial = [b.binary("andi", b.value(I32), b.constant(I32, [3])), *(b.value(value.type) for value in before[1:])]
     signature = f"({joined([value.type for value in before])}) -> ({joined([value.type for value in after])})"
-    b.line(f"{joined(results)} = scf.while ({joined([f'{x} = {y}' for x, y in zip(before, initial, strict=True)])}) : {signature} {{")
+    passed = joined([f"{argument} = {value}" for argument, value in zip(before, initial, strict=True)])
+    b.line(f"{joined(results)} = scf.while ({passed}) : {signature} {{")
     with b.scope(before):
         statements(b, 2)
         more = b.let(f"arith.cmpi sgt, {before[0]}, {b.constant(I32, [0])} : i32")
@@ -97,7 +109,8 @@ def while_loop(b: Body) -> list[Value]:
     b.line(f"}} do {{ ^bb0({parameters(after)}):")
     with b.scope(after):
         statements(b, 2)
-        b.line(f"scf.yield {typed([b.binary('subi', after[0], b.constant(I32, [1])), *(b.value(value.type) for value in before[1:])])}")
+        left = b.binary("subi", after[0], b.constant(I32, [1]))
+        b.line(f"scf.yield {typed([left, *(b.value(value.type) for value in before[1:])])}")
     b.line("}")
     return results
 
@@ -106,12 +119,16 @@ def parallel(b: Body) -> list[Value]:
     types, point, one = any_types(b), [b.name(), b.name()], b.let("arith.constant 1 : index")
     results, initial = b.declare(types), [b.value(type_) for type_ in types]
     bounds = f"({b.index(2)}, {b.index(2)}) to ({b.index(4)}, {b.index(5)}) step ({one}, {one})"
-    b.line(f"{joined(results)} = scf.parallel ({joined(point)}) = {bounds} init ({joined(initial)}) -> ({joined(types)}) {{")
+    start = f"init ({joined(initial)}) -> ({joined(types)})"
+    b.line(f"{joined(results)} = scf.parallel ({joined(point)}) = {bounds} {start} {{")
     with b.scope(may_store=False):
         b.values += [b.define(I32, f"arith.index_cast {counter} : index to i32") for counter in point]
         statements(b, 3)
         ops = [b.random.choice(("addi", "xori", "maxsi", "minui")) for _ in types]
-        regions = [f"{{ ^bb0(%l: {t}, %r: {t}): %x = arith.{op} %l, %r : {t} scf.reduce.return %x : {t} }}" for op, t in zip(ops, types, strict=True)]
+        regions = [
+            f"{{ ^bb0(%l: {t}, %r: {t}): %x = arith.{op} %l, %r : {t} scf.reduce.return %x : {t} }}"
+            for op, t in zip(ops, types, strict=True)
+        ]
         b.line(f"scf.reduce({typed([b.value(type_) for type_ in types])}) {joined(regions)}")
     b.line("}")
     return results
@@ -133,7 +150,11 @@ def graph(b: Body) -> list[Value]:
         b.line(f"^b{number}({parameters(arguments)}):")
         with b.scope(arguments):
             statements(b, 1)
-            b.line(f"scf.yield {typed(arguments)}" if arguments is blocks[-1] else branch(b, number, len(blocks), arguments[0], edge))
+            b.line(
+                f"scf.yield {typed(arguments)}"
+                if arguments is blocks[-1]
+                else branch(b, number, len(blocks), arguments[0], edge)
+            )
     b.line("}")
     return results
 
@@ -145,7 +166,8 @@ def branch(b: Body, number: int, count: int, fuel: Value, edge: Callable[[int, V
         return f"cf.br {forward}"
     has_fuel = b.define(Type(1), f"arith.cmpi sgt, {left}, {b.constant(I32, [0])} : i32")
     if b.random.random() < 0.7:
-        return f"cf.cond_br {b.binary('andi', has_fuel, b.value(Type(1)))}, {edge(b.random.randrange(count), left)}, {forward}"
+        condition = b.binary("andi", has_fuel, b.value(Type(1)))
+        return f"cf.cond_br {condition}, {edge(b.random.randrange(count), left)}, {forward}"
     low_bits = b.binary("andi", b.value(I32), b.constant(I32, [3]))
     key = b.let(f"arith.select {has_fuel}, {low_bits}, {b.constant(I32, [-1])} : i32")
     cases = joined([f"{case}: {edge(b.random.randrange(count), left)}" for case in (0, 1, 3)])
@@ -160,14 +182,16 @@ def call(b: Body) -> list[Value] | None:
     number, helper = len(b.helpers), Body(b.random, b.helpers)
     b.helpers.append("")
     helper.values, helper.buffers, helper.depth = helper.declare(inputs), {"%view": view}, 1
-    header = f"func.func private @helper{number}(%sums: {SUMS}, %view: {view}, {parameters(helper.values)}) -> ({joined(outputs)}) {{"
+    taken = f"%sums: {SUMS}, %view: {view}, {parameters(helper.values)}"
+    header = f"func.func private @helper{number}({taken}) -> ({joined(outputs)}) {{"
+    signature = f"({joined([SUMS, view, *inputs])}) -> ({joined(outputs)})"
     statements(helper, 4)
     helper.line(f"return {typed([helper.value(type_) for type_ in outputs])}")
     b.helpers[number] = "\n".join([header, *helper.lines, "}"])
     results: list[Value] = []
     for buffer in (first, second):
         arguments, made = joined([b.value(type_) for type_ in inputs]), b.declare(outputs)
-        b.line(f"{joined(made)} = func.call @helper{number}(%sums, {buffer}, {arguments}) : ({joined([SUMS, view, *inputs])}) -> ({joined(outputs)})")
+        b.line(f"{joined(made)} = func.call @helper{number}(%sums, {buffer}, {arguments}) : {signature}")
         results += made
     return results
 
@@ -185,4 +209,14 @@ def program(seed: int) -> str:
     statements(b, 8)
     b.observe(b.values[-1])
     arguments = joined([f"{name}: {buffer}" for name, buffer in ARGUMENTS.items()])
-    return "\n".join([f"// Random program {seed}.", *b.helpers, f"func.func @main(%sums: {SUMS}, {arguments}) {{", *b.lines, "  return", "}", ""])
+    return "\n".join(
+        [
+            f"// Random program {seed}.",
+            *b.helpers,
+            f"func.func @main(%sums: {SUMS}, {arguments}) {{",
+            *b.lines,
+            "  return",
+            "}",
+            "",
+        ]
+    )

@@ -196,6 +196,9 @@ impl<'b, 'c> Lowering<'b, 'c> {
         let buffers = instance.buffers(self, &carriers)?;
         let mut parameter = |ty| self.b.add_argument(Function::ENTRY, ty);
         let types = buffers.part_types(self.b, &carriers);
+        if buffers.0.is_empty() && types.len() <= limits::PARAMETERS {
+            return Ok(rebuild_all(self.b, &carriers, types.into_iter().map(parameter)));
+        }
         let packed = match buffers.pointer_count() + types.len() > limits::PARAMETERS {
             true => Some(self.unpack(parameter(self.packed_type(&types)?), &types)),
             false => None,

@@ -58,7 +58,7 @@ impl<'b> View<'b> {
 
     /// The addresses of `count` slots along the last dimension.
     fn run(&self, first: Address<'b>, count: usize) -> SmallVec<[Address<'b>; 4]> {
-        let step = self.dimensions.last().filter(|_| self.slots().row_stride == 1 && self.ty.element.shape.is_empty());
+        let step = self.dimensions.last().filter(|_| self.slots.row_stride == 1 && self.ty.element.shape.is_empty());
         let nth = |n: usize| match (n, step) {
             (0, _) => first,
             (_, Some(last)) => Address { row: first.row + last.stride * n, ..first },
@@ -96,7 +96,7 @@ impl<'b> View<'b> {
 
     /// A pointer to the cell at which an element starts, and `stride` elements as a number of such cells.
     pub fn strided_pointer(&self, indices: &[Val<'b>], stride: i64) -> Result<(Val<'b>, i64)> {
-        let ([root], slots) = (&self.roots[..], self.slots()) else { refuse!("its memref must be one known buffer") };
+        let ([root], slots) = (&self.roots[..], self.slots) else { refuse!("its memref must be one known buffer") };
         if root.storage.class.is_private() || root.storage.groups_cells() {
             refuse!("its memref must be in global or workgroup memory");
         }
@@ -125,7 +125,7 @@ impl<'b> View<'b> {
     }
 
     fn load_slots(&self, root: &Root<'b>, first: Address<'b>, count: usize) -> Num<'b> {
-        let (b, slots) = (self.b(), self.slots());
+        let (b, slots) = (self.b(), self.slots);
         if let Some(row) = self.whole_row(root, first, count) {
             return Num::from_parts(slots.number, &[row.load()]);
         }
@@ -151,7 +151,7 @@ impl<'b> View<'b> {
         if let Some(row) = self.whole_row(root, first, value.lanes()) {
             return row.store(value.val);
         }
-        let contents = if let Cell::Bits(_) = root.storage.cell { self.slots().encode(value) } else { value };
+        let contents = if let Cell::Bits(_) = root.storage.cell { self.slots.encode(value) } else { value };
         if value.lanes() == 1 {
             return self.store_slot(root, first, contents);
         }
@@ -176,7 +176,7 @@ impl<'b> View<'b> {
 
     /// The fields of each word, if packed lanes of a vector element fill words. Those need one plain access each.
     fn whole_words(&self, root: &Root<'b>, first: Address<'b>, count: usize) -> Option<Vec<Vec<Field<'b>>>> {
-        let (b, Slots { bits, row_stride, .. }) = (self.b(), self.slots());
+        let (b, Slots { bits, row_stride, .. }) = (self.b(), self.slots);
         let is_packed = root.storage.cell == Cell::Bits(Scalar::I32) && bits < 32 && !self.ty.element.shape.is_empty();
         let per_word = is_packed.then_some(32 / bits as usize)?;
         let start = usize::try_from(self.base.as_integer()? + first.slot.as_integer()?).ok()?;
@@ -189,22 +189,22 @@ impl<'b> View<'b> {
     }
 
     fn row_index(&self, address: Address<'b>) -> Val<'b> {
-        self.b().sharing(|| self.base / self.slots().row_stride + address.row)
+        self.b().sharing(|| self.base / self.slots.row_stride + address.row)
     }
 
     fn slot_index(&self, address: Address<'b>) -> Val<'b> {
-        if self.slots().row_stride == 1 && self.base.as_integer() == Some(0) {
+        if self.slots.row_stride == 1 && self.base.as_integer() == Some(0) {
             return address.row;
         }
-        self.b().sharing(|| add_last(self.base, address.row * self.slots().row_stride) + address.slot)
+        self.b().sharing(|| add_last(self.base, address.row * self.slots.row_stride) + address.slot)
     }
 
     /// The cells that make up a slot that is not packed, low one first.
     pub(super) fn cells(&self, root: &Root<'b>, address: Address<'b>) -> SmallVec<[CellPointer<'b>; 2]> {
         let count = match root.storage.cell {
             Cell::Row(..) => return smallvec::smallvec![root.cell(self.row_index(address), Some(address.slot))],
-            Cell::Part(_) => self.slots().number.parts(self.b().target()).1,
-            Cell::Bits(scalar) => (self.slots().bits / scalar.width()) as usize,
+            Cell::Part(_) => self.slots.number.parts(self.b().target()).1,
+            Cell::Bits(scalar) => (self.slots.bits / scalar.width()) as usize,
         };
         let slot = self.slot_index(address);
         let index = |cell: usize| if count == 1 { slot } else { self.b().sharing(|| slot * count + cell) };
@@ -213,7 +213,7 @@ impl<'b> View<'b> {
 
     /// `None` unless several slots share a word.
     pub(super) fn field(&self, root: &Root<'b>, address: Address<'b>) -> Option<Field<'b>> {
-        let bits = self.slots().bits;
+        let bits = self.slots.bits;
         if root.storage.cell != Cell::Bits(Scalar::I32) || bits >= 32 {
             return None;
         }
@@ -230,9 +230,9 @@ impl<'b> View<'b> {
         }
         let cells: Vals = self.cells(root, address).into_iter().map(CellPointer::load).collect();
         match root.storage.cell {
-            Cell::Bits(_) if cells.len() > 1 => Num::from_words(Element::Int(self.slots().bits), &cells),
+            Cell::Bits(_) if cells.len() > 1 => Num::from_words(Element::Int(self.slots.bits), &cells),
             Cell::Bits(_) => cells[0].into(),
-            _ => Num::from_parts(self.slots().number, &cells),
+            _ => Num::from_parts(self.slots.number, &cells),
         }
     }
 

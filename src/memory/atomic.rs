@@ -80,7 +80,7 @@ impl<'b> View<'b> {
     }
 
     fn check_atomic(&self, root: &Root<'b>, is_direct: bool) -> Result<()> {
-        let (target, element, bits) = (self.b().target(), self.ty.element.element, self.slots().bits);
+        let (target, element, bits) = (self.b().target(), self.ty.element.element, self.slots.bits);
         if bits > 64 || matches!(element, Element::Complex(_)) || !self.ty.element.shape.is_empty() {
             refuse!("SPIR-V updates only scalars of at most 64 bits atomically");
         }
@@ -95,7 +95,7 @@ impl<'b> View<'b> {
 
     fn exchange_loop(&self, root: &Root<'b>, indices: &[Val<'b>], update: &dyn Fn(Num<'b>) -> Num<'b>) -> Num<'b> {
         assert!(matches!(root.storage.cell, Cell::Bits(_)), "the module's usage asks for words");
-        let (slots, address) = (self.slots(), self.address(indices));
+        let (slots, address) = (self.slots, self.address(indices));
         let field = self.field(root, address);
         let cell = field.as_ref().map_or_else(|| self.cells(root, address)[0], |field| field.word);
         let number = |word: Val<'b>| slots.decode(field.as_ref().map_or(word.into(), |field| field.contents(word)));

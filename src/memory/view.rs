@@ -16,6 +16,8 @@ pub struct Dimension<'b> {
 #[derive(Clone)]
 pub struct View<'b> {
     pub ty: Rc<MemRefType>,
+    /// Follows from `ty`, but every access asks for it several times.
+    pub slots: Slots,
     /// The arrays that this may point into; more than one after a choice between memrefs.
     pub roots: Roots<'b>,
     /// The position in `roots` of the one that it does point into.
@@ -41,15 +43,12 @@ impl<'b> View<'b> {
                 .map(|(&size, &stride)| Dimension { size, stride: field(stride) })
                 .collect(),
         };
-        Self { ty, roots, selector: b.index(0), base: b.index(0), offset, dimensions }
+        let zero = b.index(0);
+        Self { slots: Slots::of(&ty.element), ty, roots, selector: zero, base: zero, offset, dimensions }
     }
 
     pub fn b(&self) -> &'b Builder<'b> {
         self.offset.b
-    }
-
-    pub fn slots(&self) -> Slots {
-        Slots::of(&self.ty.element)
     }
 
     /// The same memory under another type. What that type says of the layout is taken from it.
@@ -75,7 +74,7 @@ impl<'b> View<'b> {
         bytes: Val<'b>,
         mut dynamic_sizes: impl FnMut() -> Val<'b>,
     ) -> Result<Self> {
-        let (old, new) = (self.slots(), Slots::of(&ty.element));
+        let (old, new) = (self.slots, Slots::of(&ty.element));
         let start = self.base + self.offset * (old.rows * old.row_stride) + bytes;
         let base = match (old.bits, new.bits) {
             (from, to) if from >= to => start * (from / to),

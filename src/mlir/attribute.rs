@@ -1,6 +1,6 @@
 //! Reading and making attributes.
 
-use super::{AffineMap, Context, IntegerSet, Type, borrow_bytes, handle, printed, string_ref};
+use super::{AffineMap, Context, IntegerSet, Type, borrow_bytes, handle, printed, string_ref, text_of};
 use mlir_sys::*;
 use smallvec::SmallVec;
 use std::borrow::Cow;
@@ -110,10 +110,7 @@ impl<'c> Attribute<'c> {
 
     pub fn as_string(self) -> Option<Cow<'c, str>> {
         // SAFETY: only a string attribute is read as one; the context owns its bytes.
-        unsafe {
-            mlirAttributeIsAString(self.raw())
-                .then(|| String::from_utf8_lossy(borrow_bytes(mlirStringAttrGetValue(self.raw()))))
-        }
+        unsafe { mlirAttributeIsAString(self.raw()).then(|| text_of(borrow_bytes(mlirStringAttrGetValue(self.raw())))) }
     }
 
     /// The outermost name in a symbol reference, as a string attribute.

@@ -1,6 +1,6 @@
 //! Reading operations, blocks, regions and values.
 
-use super::{Attribute, Type, borrow_bytes, checked, handle, printed, string_ref};
+use super::{Attribute, Type, borrow_bytes, checked, handle, printed, string_ref, text_of};
 use mlir_sys::*;
 use std::borrow::Cow;
 use std::ffi::CString;
@@ -37,7 +37,7 @@ impl<'c> Operation<'c> {
 
     pub fn name(self) -> Cow<'c, str> {
         // SAFETY: the context owns op names.
-        String::from_utf8_lossy(unsafe { borrow_bytes(mlirIdentifierStr(mlirOperationGetName(self.raw()))) })
+        text_of(unsafe { borrow_bytes(mlirIdentifierStr(mlirOperationGetName(self.raw()))) })
     }
 
     pub fn location(self) -> Location<'c> {

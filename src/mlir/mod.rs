@@ -30,6 +30,7 @@ pub use symbols::Inserter;
 pub use types::{MemRefLayout, Type, TypeKind};
 
 use mlir_sys::{MlirStringCallback, MlirStringRef};
+use std::borrow::Cow;
 use std::ffi::c_void;
 
 /// Declares a handle: a non-null pointer to an MLIR object that lives for `'c`.
@@ -93,6 +94,11 @@ unsafe fn borrow_bytes<'a>(text: MlirStringRef) -> &'a [u8] {
     }
     // SAFETY: the caller's promise; the pointer of a non-empty string is not null.
     unsafe { std::slice::from_raw_parts(text.data.cast(), text.length) }
+}
+
+/// The lossy conversion alone takes several times as long on ASCII.
+fn text_of(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 /// Collects what one of the C API's printing functions writes.

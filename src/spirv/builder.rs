@@ -50,7 +50,7 @@ impl PartialEq for Val<'_> {
 
 impl<'m> Builder<'m> {
     pub fn new(module: &'m Module) -> Self {
-        let entry = Block { open: true, instructions: Vec::with_capacity(32), ..Block::default() };
+        let entry = Block { open: true, ..Block::default() };
         // Small enough for the allocator's fastest path, and enough for a small function.
         let (instructions, operands) = (Vec::with_capacity(24), Vec::with_capacity(64));
         Self {

@@ -43,7 +43,7 @@ pub(super) struct Instruction {
 #[derive(Default)]
 pub(super) struct Block {
     pub arguments: SmallVec<[Id; 4]>,
-    pub instructions: Vec<Id>,
+    pub instructions: SmallVec<[Id; 12]>,
     /// The builder is inside this block, so what the block defines dominates what comes next.
     pub open: bool,
 }
@@ -65,7 +65,7 @@ pub struct Function {
     pub(super) blocks: Vec<Block>,
     pub(super) structures: Vec<Structure>,
     /// What goes first in the entry block.
-    pub(super) prologue: Vec<Id>,
+    pub(super) prologue: SmallVec<[Id; 8]>,
     /// The function's own blocks after the entry. Structured code has none.
     pub(super) later_blocks: Vec<BlockId>,
 }

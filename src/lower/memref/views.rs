@@ -106,7 +106,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
 
     pub(super) fn type_cast(&self, op: Operation<'c>) -> Result<()> {
         let (source, ty) = self.source_and_result(op)?;
-        let (old, new) = (source.slots(), Slots::of(&ty.element));
+        let (old, new) = (source.slots, Slots::of(&ty.element));
         let rows_stay = source.ty.element.shape.last() == ty.element.shape.last();
         let is_dense = |slots: Slots, row: usize| slots.row_stride == row;
         let lanes_stay = is_dense(old, source.ty.element.row_length())

@@ -35,8 +35,9 @@ def signature(count: int) -> str:
 
 def table(length: int) -> str:
     type_ = f"memref<{length}xi32>"
-    lookup = f"%t = memref.get_global @t : {type_}\n%i = arith.index_cast %x : i32 to index\n%y = memref.load %t[%i] : {type_}"
-    return f"memref.global constant @t : {type_} = dense<{list(range(length))}>\n{function(lookup + chr(10) + stored('%y'))}"
+    lookup = f"%t = memref.get_global @t : {type_}\n%i = arith.index_cast %x : i32 to index\n"
+    lookup += f"%y = memref.load %t[%i] : {type_}\n{stored('%y')}"
+    return f"memref.global constant @t : {type_} = dense<{list(range(length))}>\n{function(lookup)}"
 
 
 def lanes(count: int) -> str:

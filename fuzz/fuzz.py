@@ -16,7 +16,10 @@ BATCH = 50
 def failures(files: list[Path], *flags: str) -> dict[str, str]:
     """The report on each file that fails, by the file's name."""
     report = subprocess.run([SPIRVIFY, "check", *flags, *files], capture_output=True, text=True, check=False)
-    found = {Path(name).name: text for text, name in re.findall(r"^(FAIL (.*?\.mlir).*\n(?: .*\n)*)", report.stdout, re.MULTILINE)}
+    found = {
+        Path(name).name: text
+        for text, name in re.findall(r"^(FAIL (.*?\.mlir).*\n(?: .*\n)*)", report.stdout, re.MULTILINE)
+    }
     if report.returncode != 0 and not found:
         sys.exit(report.stderr)
     return found
