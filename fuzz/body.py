@@ -166,6 +166,5 @@ class Body:
             f"%sums[{self.let(f'arith.constant {self.random.randrange(CHECKSUMS)} : index')}] : memref<{CHECKSUMS}xi32>"
         )
         old = self.define(Type(32), f"memref.load {place}")
-        self.line(
-            f"memref.store {self.binary('addi', self.binary('muli', old, self.constant(Type(32), [31])), value)}, {place}"
-        )
+        which = self.let(f"arith.constant {self.random.randrange(CHECKSUMS)} : index")
+        place = f"%sums[{which}] : memref<{CHECKSUMS}xi32>"
