@@ -24,7 +24,7 @@ pub fn replace_nests<'c>(editor: &Editor<'c>, body: Block<'c>, settings: &Settin
     let mut partials = Partials::default();
     for op in top_level(body).into_iter().filter(|op| op.name() == "scf.parallel") {
         let Some(nest) = Nest::of(op) else {
-            tracing::info!("a nest stays sequential, because its reduction must keep its order");
+            tracing::info!("a nest stays sequential, for the order of a reduction or the size of an allocation");
             continue;
         };
         let emit = Emit::before(editor, op);

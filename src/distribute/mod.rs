@@ -183,5 +183,5 @@ fn cut<'c>(
     if !settings.is_sequential && (!is_gpu_code || has_launch(function)) {
         launch::replace_nests(editor, body, settings);
     }
-    (has_launch(function) || body.operations().any(needs_scratch)).then(|| Steps::of(body)).transpose()
+    (has_launch(function) || body.operations().any(needs_scratch)).then(|| Steps::of(body, &reached)).transpose()
 }

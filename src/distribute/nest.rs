@@ -1,6 +1,6 @@
 //! An `scf.parallel`, with those that are perfectly nested in it, as one space of points.
 
-use super::copy::{is_pure, statements};
+use super::copy::{contains, is_pure, statements};
 use super::emit::{Emit, Predicate};
 use super::reduction::Reduction;
 use super::{Operator, Size};
@@ -22,8 +22,11 @@ pub struct Nest<'c> {
 }
 
 impl<'c> Nest<'c> {
-    /// `None` if a reduction must keep its order.
+    /// `None` if a reduction must keep its order, or an allocation needs the loop's bounds.
     pub fn of(outermost: Operation<'c>) -> Option<Self> {
+        if contains(outermost, is_open_allocation) {
+            return None;
+        }
         let regions = outermost.body(0).terminator()?.regions();
         let reductions = regions.zip(outermost.operand_group(3));
         let reductions = reductions.map(|(region, initial)| Reduction::of(region.entry()?, initial));
@@ -31,6 +34,14 @@ impl<'c> Nest<'c> {
         let ranges = loops.iter().flat_map(|&op| ranges_of(op)).collect();
         Some(Self { loops, ranges, reductions: reductions.collect::<Option<_>>()? })
     }
+}
+
+/// Private memory needs a bound on its size, and a computed id has none that the lowering could see.
+fn is_open_allocation(op: Operation<'_>) -> bool {
+    let is_bounded = |size: Value| {
+        Size::constant(size).is_some() || size.defining_op().is_some_and(|op| op.name().starts_with("arith.min"))
+    };
+    matches!(&*op.name(), "memref.alloc" | "memref.alloca") && !op.operands().all(is_bounded)
 }
 
 fn ranges_of(op: Operation<'_>) -> impl Iterator<Item = Range<'_>> {

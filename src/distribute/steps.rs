@@ -1,13 +1,13 @@
 //! Cuts a function at its launches, and finds what must pass from one dispatch to another.
 
-use super::copy::{is_pure, statements, used_by};
+use super::copy::{each_op, is_pure, statements, used_by};
 use super::emit::Values;
 use super::expose::rounds;
 use super::{Size, has_launch};
 use crate::error::{Result, refuse};
 use crate::memory::Slots;
 use crate::mlir::{Block, Operation, Type, TypeKind, Value};
-use crate::types::{MemRefType, VectorType};
+use crate::types::{Element, MemRefType, VectorType};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// One dispatch: a launch, or the code between two launches on one invocation.
@@ -53,10 +53,12 @@ pub fn needs_scratch(op: Operation<'_>) -> bool {
 }
 
 impl<'c> Steps<'c> {
-    pub fn of(body: Block<'c>) -> Result<Self> {
-        let mut cutter = Cutter { arguments: body.arguments().collect(), ..Cutter::default() };
+    /// `callees` are the functions that the body reaches.
+    pub fn of(body: Block<'c>, callees: &[Operation<'c>]) -> Result<Self> {
+        let wide_atomics = wide_atomics(body.operations().chain(callees.iter().copied()));
+        let mut cutter = Cutter { arguments: body.arguments().collect(), wide_atomics, ..Cutter::default() };
         let tasks = cutter.block(body);
-        let Cutter { arguments, groups, scratch, order } = cutter;
+        let Cutter { arguments, groups, scratch, order, .. } = cutter;
         if groups.is_empty() {
             refuse!("it does nothing but allocate");
         }
@@ -75,6 +77,7 @@ impl<'c> Steps<'c> {
 #[derive(Default)]
 struct Cutter<'c> {
     arguments: Values<'c>,
+    wide_atomics: FxHashSet<Type<'c>>,
     /// The ops with effects of each step.
     groups: Vec<Vec<Operation<'c>>>,
     scratch: Vec<Scratch<'c>>,
@@ -89,7 +92,7 @@ impl<'c> Cutter<'c> {
             self.order.insert(op, self.order.len());
             if let Some(rounds) = rounds(op).filter(|_| has_launch(op)) {
                 tasks.push(Task::Repeat(rounds, self.block(op.body(0))));
-            } else if let Some(buffer) = Scratch::of(op, &self.arguments) {
+            } else if let Some(buffer) = Scratch::of(op, &self.arguments, &self.wide_atomics) {
                 self.scratch.push(buffer);
             } else if !is_pure(op) && op.name() != "memref.dealloc" {
                 self.add(op, &mut tasks);
@@ -107,6 +110,14 @@ impl<'c> Cutter<'c> {
             }
         }
     }
+}
+
+/// The types of over 32 bits that are updated atomically, which every target can do in private memory only.
+fn wide_atomics<'c>(ops: impl Iterator<Item = Operation<'c>>) -> FxHashSet<Type<'c>> {
+    let mut types = FxHashSet::default();
+    ops.for_each(|op| each_op(op, |op| types.extend(op.name().ends_with("atomic_rmw").then(|| op.result(0).ty()))));
+    types.retain(|&ty| Element::of(ty).ok().flatten().is_some_and(|element| element.width() > 32));
+    types
 }
 
 /// Whether a value of this type can be the element of a scratch buffer.
@@ -133,11 +144,14 @@ fn carried_by_type<'c>(steps: &[Step<'c>]) -> Result<Vec<(Type<'c>, Values<'c>)>
 }
 
 impl<'c> Scratch<'c> {
-    fn of(op: Operation<'c>, arguments: &[Value<'c>]) -> Option<Self> {
+    fn of(op: Operation<'c>, arguments: &[Value<'c>], wide_atomics: &FxHashSet<Type<'c>>) -> Option<Self> {
         let value = op.results().next().filter(|_| matches!(&*op.name(), "memref.alloc" | "memref.alloca"))?;
-        let TypeKind::MemRef { layout: Some(layout), space: None, .. } = value.ty().kind() else { return None };
+        let TypeKind::MemRef { layout: Some(layout), space: None, element, .. } = value.ty().kind() else {
+            return None;
+        };
         let dynamic_sizes = op.operands().map(|size| Size::of(size, arguments)).collect::<Option<_>>()?;
-        layout.is_identity.then_some(Self { value, dynamic_sizes })
+        (layout.is_identity && fits_in_buffer(element) && !wide_atomics.contains(&element))
+            .then_some(Self { value, dynamic_sizes })
     }
 }
 
