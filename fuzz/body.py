@@ -162,9 +162,7 @@ class Body:
             lanes = self.define(flat, f"vector.shape_cast {value} : {value.type} to {flat}")
             weighted = self.binary("muli", lanes, self.constant(flat, range(1, 202 * flat.lanes, 202)))
             value = self.define(Type(32), f"vector.reduction <add>, {weighted} : {flat} into i32")
-        place = (
-            f"%sums[{self.let(f'arith.constant {self.random.randrange(CHECKSUMS)} : index')}] : memref<{CHECKSUMS}xi32>"
-        )
-        old = self.define(Type(32), f"memref.load {place}")
         which = self.let(f"arith.constant {self.random.randrange(CHECKSUMS)} : index")
         place = f"%sums[{which}] : memref<{CHECKSUMS}xi32>"
+        scaled = self.binary("muli", self.define(Type(32), f"memref.load {place}"), self.constant(Type(32), [31]))
+        self.line(f"memref.store {self.binary('addi', scaled, value)}, {place}")

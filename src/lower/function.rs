@@ -20,6 +20,13 @@ use smallvec::SmallVec;
 const CONSUMED_ATTRIBUTES: &[&str] = &["gpu.kernel", "llvm.emit_c_interface", "sym_name", "workgroup_attributions"];
 const KEPT_BY_SPIRV_FUNCTIONS: &[&str] = &["arg_attrs", "function_control", "linkage_attributes", "res_attrs"];
 
+fn too_large() -> Error {
+    Error::new(format_args!(
+        "the function grows past {} instructions; use loops, or smaller vectors",
+        limits::INSTRUCTIONS
+    ))
+}
+
 pub fn signature(function: Operation<'_>) -> (Vec<Type<'_>>, Vec<Type<'_>>) {
     function.required("function_type").as_type().and_then(Type::signature).expect("a function type")
 }
@@ -52,7 +59,12 @@ impl<'e, 'a, 'c> FunctionEmitter<'e, 'a, 'c> {
     pub fn convert(&mut self, instance: &Instance<'c>) {
         let (source, b) = (instance.function, Builder::new(&self.unit.module));
         let lowering = Lowering::new(self.unit, &b, source);
-        let lowered = tracing::debug_span!("lower").in_scope(|| lowering.function(instance));
+        let lowered = match b.within_limit(|| tracing::debug_span!("lower").in_scope(|| lowering.function(instance))) {
+            Ok(lowered) => lowered,
+            Err(origin) => {
+                return self.unit.diagnostics.report(lowering.origins.borrow()[origin as usize], too_large());
+            }
+        };
         match self.unit.diagnostics.check(source, lowered) {
             Some((result, decorated)) if self.unit.diagnostics.is_empty() => {
                 let _span = tracing::debug_span!("emit").entered();
@@ -61,7 +73,7 @@ impl<'e, 'a, 'c> FunctionEmitter<'e, 'a, 'c> {
                     self.emitter.body(&b.function(), &lowering.origins.borrow(), function.region(0));
                 }
             }
-            None if lowering.origins.borrow().len() == 1 => lowering.look_for_blockers(source),
+            None if lowering.origins.borrow().len() == 1 => _ = b.within_limit(|| lowering.look_for_blockers(source)),
             _ => {}
         }
     }

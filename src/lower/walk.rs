@@ -62,15 +62,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
         let terminator = block.terminator().expect("a terminator");
         block.arguments().zip(arguments).for_each(|(argument, lowered)| self.bind(argument, lowered));
         self.nested(|| {
-            for op in block.operations().take_while(|&op| op != terminator) {
-                self.operation(op);
-                if self.b.size() > limits::INSTRUCTIONS {
-                    refuse!(
-                        "the function grows past {} instructions; use loops, or smaller vectors",
-                        limits::INSTRUCTIONS
-                    );
-                }
-            }
+            block.operations().take_while(|&op| op != terminator).for_each(|op| self.operation(op));
             Ok(terminator)
         })
     }

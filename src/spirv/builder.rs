@@ -3,12 +3,15 @@
 use super::constant::ConstantKey;
 use super::function::{Block, Id, Instruction};
 use super::{BlockId, Detail, Function, Module, Op, Scalar, Symbol, Ty};
+use crate::limits;
 use crate::target::Target;
 use crate::types::FastMath;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use std::any::Any;
 use std::cell::{Cell, Ref, RefCell};
 use std::ops::RangeInclusive;
+use std::panic::{self, AssertUnwindSafe};
 
 /// Methods take `&self`, so that expressions nest: `(x * y + 1).min(z)`.
 pub struct Builder<'m> {
@@ -25,6 +28,8 @@ pub struct Builder<'m> {
     fast_math: Cell<FastMath>,
     origin: Cell<u32>,
 }
+
+struct Full;
 
 #[derive(PartialEq, Eq, Hash)]
 struct SharedKey(Op, Ty, Detail, Option<Id>, Option<Id>);
@@ -83,6 +88,16 @@ impl<'m> Builder<'m> {
     /// How many instructions there are; also a point for [`Self::abandon_since`].
     pub fn size(&self) -> usize {
         self.function().instructions.len()
+    }
+
+    /// Runs `build`. If the function outgrows its limit, the error is the origin at which it did.
+    ///
+    /// That unwinds, so that no other method of the builder needs to return a result.
+    pub fn within_limit<R>(&self, build: impl FnOnce() -> R) -> Result<R, u32> {
+        let stopped = |cause: Box<dyn Any + Send>| {
+            if cause.is::<Full>() { self.origin.get() } else { panic::resume_unwind(cause) }
+        };
+        panic::catch_unwind(AssertUnwindSafe(build)).map_err(stopped)
     }
 
     /// Gives up the effects of all that was built since `size`.
@@ -174,6 +189,9 @@ impl<'m> Builder<'m> {
     /// Makes an instruction that is not in any block yet.
     pub(super) fn detached(&self, op: Op, ty: Ty, operands: &[Val<'_>], detail: Detail) -> Val<'_> {
         let mut function = self.function.borrow_mut();
+        if function.instructions.len() >= limits::INSTRUCTIONS {
+            panic::resume_unwind(Box::new(Full));
+        }
         let (first_operand, operand_count) = (function.operands.len() as u32, operands.len() as u32);
         function.operands.extend(operands.iter().map(|operand| operand.id));
         let origin = self.origin.get();

@@ -48,6 +48,18 @@ def lanes(count: int) -> str:
     )
 
 
+def sums(count: int) -> str:
+    """Within the limits on lanes and on width, but not on both."""
+    type_ = f"vector<{count}xi256>"
+    lines = [
+        f"%s = vector.step : vector<{count}xindex>",
+        f"%v = arith.index_cast %s : vector<{count}xindex> to {type_}",
+    ]
+    lines += ["%w = arith.extsi %x : i32 to i256", f"%p0 = vector.broadcast %w : i256 to {type_}"]
+    lines += [f"%p{i + 1} = arith.addi %p{i}, %v : {type_}" for i in range(50)]
+    return function("\n".join(lines))
+
+
 def width(bits: int) -> str:
     return function(f"%u = ub.poison : i{bits}\n%y = arith.muli %u, %u : i{bits}")
 
