@@ -43,7 +43,11 @@ impl Target {
     }
 
     pub fn new(environment: Attribute<'_>, index_width: u32) -> Self {
-        let facts = environment.as_target_env().expect("a target environment");
+        let mut facts = environment.as_target_env().expect("a target environment");
+        // Such a target is no device's: it lists what functions may use beyond Vulkan's own buffers.
+        if !facts.features.iter().any(|feature| feature == "Shader" || feature == "Kernel") {
+            facts.features.push("SPV_KHR_storage_buffer_storage_class".into());
+        }
         let has = |feature: &str| facts.features.iter().any(|known| known == feature);
         let available = Scalar::ALL.into_iter().filter(|scalar| scalar.capability().is_none_or(has));
         Self {

@@ -130,7 +130,7 @@ impl<'b, 'c> Backend<'c> for Lowering<'b, 'c> {
     fn reduce(&self, how: Combiner, fragment: Num<'b>, start: Option<Num<'b>>) -> Num<'b> {
         if how == Combiner::Add
             && self.may_reorder()
-            && fragment.lanes() > 1
+            && DOT_LANES.contains(&fragment.lanes())
             && [32, 64].contains(&fragment.width())
             && fragment.element.is_float()
         {
@@ -150,6 +150,7 @@ impl<'b, 'c> Backend<'c> for Lowering<'b, 'c> {
         match product.op() {
             Op::FMul
                 if !product.is_exact()
+                    && DOT_LANES.contains(&product.lanes())
                     && self.b.fast_math().contains(FastMath::CONTRACT)
                     && product.scalar() != Scalar::F16 =>
             {
@@ -192,6 +193,9 @@ impl<'b, 'c> Backend<'c> for Lowering<'b, 'c> {
         if offset == 0 { index } else { self.b.sharing(|| index.val + offset).into() }
     }
 }
+
+/// OpenCL has longer vectors, but no `dot` for them.
+const DOT_LANES: std::ops::RangeInclusive<usize> = 2..=4;
 
 fn dot<'b>(left: Val<'b>, right: Val<'b>) -> Val<'b> {
     left.b.pure(Op::Dot, left.ty().with_lanes(1), &[left, right], Detail::None)

@@ -11,6 +11,7 @@ use super::unit::Unit;
 use super::{Lowered, Lowering, kernel};
 use crate::error::{Error, Result, refuse};
 use crate::limits;
+use crate::memory::View;
 use crate::mlir::{Attribute, Block, Context, InsertionPoint, OpName, Operation, Type};
 use crate::spirv::{Builder, Composite, Detail, Emitter, Function, Op, Ty, Val, Vals};
 use crate::vectors;
@@ -124,12 +125,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
             true => self.kernel_arguments(source, &inputs, &mut decorated)?,
             false => self.receive_arguments(instance, &inputs, &mut decorated)?,
         };
-        let results = self.signature_carriers(&outputs)?;
-        if results.iter().any(|result| matches!(result, Carrier::MemRef { .. })) {
-            refuse!(
-                "it returns a memref to callers outside the module; make it private, or take the buffer as an argument"
-            );
-        }
+        let results = self.result_carriers(&outputs)?;
         let result = self.packed_type(&part_types(self.b, &results))?;
         if let Some(entry) = source.region(0).entry() {
             kernel::check(source, &outputs)?;
@@ -138,10 +134,10 @@ impl<'b, 'c> Lowering<'b, 'c> {
             }
             if self.has_spirv_branches(source.region(0)) {
                 self.kept_function_body(source.region(0), arguments, &|values| {
-                    self.send_results(&results, values, result)
+                    self.unit.diagnostics.check(source, self.send_results(&results, values, result));
                 })?;
             } else {
-                self.send_results(&results, &self.region(source.region(0), arguments, &outputs)?, result);
+                self.send_results(&results, &self.region(source.region(0), arguments, &outputs)?, result)?;
             }
         }
         Ok((result, decorated))
@@ -188,11 +184,52 @@ impl<'b, 'c> Lowering<'b, 'c> {
         }
     }
 
-    fn send_results(&self, carriers: &[Carrier<'b>], values: &[Lowered<'b>], result: Ty) {
-        match &self.flatten_all(carriers, values)[..] {
+    /// With physical addresses, a memref is returned as it is passed: a pointer, and then its parts.
+    fn result_carriers(&self, types: &[Type<'c>]) -> Result<Vec<Carrier<'b>>> {
+        let mut carriers = Vec::new();
+        for carrier in self.signature_carriers(types)? {
+            if let Carrier::MemRef { ty, .. } = &carrier {
+                if self.b.target().is_shader() {
+                    refuse!(
+                        "it returns a memref to callers outside the module; make it private, or take the buffer as an argument"
+                    );
+                }
+                carriers.push(Carrier::Spirv(self.argument_storage(ty)?.pointer(self.b.module)));
+            }
+            carriers.push(carrier);
+        }
+        Ok(carriers)
+    }
+
+    fn returned_pointer(&self, view: &View<'b>) -> Result<Val<'b>> {
+        let wanted = self.argument_storage(&view.ty)?;
+        match &view.roots[..] {
+            [root]
+                if root.storage.class == wanted.class
+                    && !wanted.class.is_private()
+                    && view.base.as_integer() == Some(0) =>
+            {
+                Ok(root.pointer(self.b).reinterpret(wanted.pointer(self.b.module)))
+            }
+            _ => refuse!(
+                "callers outside the module can be given only a view of one shared buffer, in its own memory space"
+            ),
+        }
+    }
+
+    fn send_results(&self, carriers: &[Carrier<'b>], values: &[Lowered<'b>], result: Ty) -> Result<()> {
+        let mut sent = SmallVec::<[_; 2]>::new();
+        for value in values {
+            if let Lowered::MemRef(view) = value {
+                sent.push(Lowered::Spirv(self.returned_pointer(view)?));
+            }
+            sent.push(value.clone());
+        }
+        match &self.flatten_all(carriers, &sent)[..] {
             [] => self.b.effect(Op::Return, Ty::Void, &[], Detail::None),
             parts => self.b.effect(Op::ReturnValue, Ty::Void, &[self.pack(result, parts)], Detail::None),
         };
+        Ok(())
     }
 
     /// Each argument is the pointers of its roots and then its parts. Past SPIR-V's limit on

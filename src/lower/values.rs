@@ -42,6 +42,14 @@ impl<'b> From<Num<'b>> for Lowered<'b> {
 }
 
 impl<'b> Lowered<'b> {
+    pub fn into_view(self) -> Result<Rc<View<'b>>> {
+        match self {
+            Self::MemRef(view) => Ok(view),
+            Self::Spirv(_) => refuse!("an image can only be read, one element at a time"),
+            _ => refuse!("it works on a tensor; bufferize first"),
+        }
+    }
+
     pub fn scalar(&self) -> Num<'b> {
         match self {
             Self::Number(number) => *number,
@@ -126,10 +134,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
     }
 
     pub fn view(&self, value: Value<'c>) -> Result<Rc<View<'b>>> {
-        match self.value(value)? {
-            Lowered::MemRef(view) => Ok(view),
-            _ => refuse!("it works on a tensor; bufferize first"),
-        }
+        self.value(value)?.into_view()
     }
 
     pub fn memref_type(&self, ty: Type<'c>) -> Result<Rc<MemRefType>> {

@@ -2,7 +2,7 @@
 
 use crate::error::{Result, refuse};
 use crate::numbers::part_bits;
-use crate::spirv::{Composite, Module, Scalar, StorageClass, Ty};
+use crate::spirv::{Composite, Module, NESTED_LANES, Scalar, StorageClass, Ty};
 use crate::target::Target;
 use crate::types::{Element, VectorType};
 use rustc_hash::FxHashSet;
@@ -156,11 +156,7 @@ impl Storage {
                     .take(cells)
                     .collect()
             }
-            _ => {
-                assert_eq!(element, Element::Int(8), "in private memory only bytes are packed");
-                let bytes: Vec<_> = words.iter().cycle().take(4 * cells).collect();
-                bytes.chunks(4).map(|word| word.iter().rfold(0, |high, &&byte| high << 8 | byte)).collect()
-            }
+            _ => packed_cells(element, words, self.cell_type().scalar(), cells),
         };
         bits.resize(cells, 0);
         bits
@@ -181,8 +177,7 @@ impl Cell {
             && slots.number.width() == slots.bits
             && scalar.width() == slots.bits
             && is_storable(scalar, class, target);
-        let is_one_fragment =
-            parts == 1 && element.row_length() > 1 && target.vector_lengths().contains(&element.row_length());
+        let is_one_fragment = parts == 1 && (2..=NESTED_LANES).contains(&element.row_length());
 
         if (usage.views_bytes && *element == VectorType::new(Element::Int(8), &[])) || class == StorageClass::Uniform {
             Self::Bits(Scalar::I32)
@@ -215,6 +210,18 @@ impl Cell {
             Err(_) => refuse!("a SPIR-V array has fewer than 2^32 elements; give it a dynamic size"),
         }
     }
+}
+
+/// The CPU's bytes for a list of scalars, which is repeated if it is too short, as integers of type `cell`.
+fn packed_cells(element: Element, words: &[u64], cell: Scalar, count: usize) -> Vec<u64> {
+    let (slots, width) = (Slots::of(&VectorType::new(element, &[])), cell.width() as usize);
+    let numbers: Vec<_> = words.chunks(slots.number.words()).collect();
+    let bit = |at: usize| {
+        let (slot, place) = (at / slots.bits as usize, at % slots.bits as usize);
+        let word = numbers.get(slot % numbers.len().max(1)).and_then(|number| number.get(place / 64));
+        word.map_or(0, |word| word >> (place % 64) & 1)
+    };
+    (0..count).map(|cell| (0..width).map(|place| bit(cell * width + place) << place).sum()).collect()
 }
 
 pub fn is_storable(scalar: Scalar, class: StorageClass, target: &Target) -> bool {

@@ -1,6 +1,6 @@
 //! Reading and making types.
 
-use super::{Attribute, Context, handle, printed, string_ref};
+use super::{AffineMap, Attribute, Context, handle, printed, string_ref};
 use mlir_sys::*;
 use std::fmt;
 
@@ -123,6 +123,12 @@ impl<'c> Type<'c> {
                 TypeKind::Other
             }
         }
+    }
+
+    /// The layout of a ranked memref.
+    pub fn layout_map(self) -> Option<AffineMap<'c>> {
+        // SAFETY: only a memref is read as one; the context owns the map.
+        unsafe { mlirTypeIsAMemRef(self.raw()).then(|| AffineMap::from_raw(mlirMemRefTypeGetAffineMap(self.raw()))) }
     }
 
     /// # Safety

@@ -196,10 +196,28 @@ impl<'b> Val<'b> {
 
     /// The low and high halves of an `IAddCarry`, `UMulExtended` or `SMulExtended`.
     pub fn extended(self, op: Op, other: Self) -> (Self, Self) {
+        // PoCL cannot link either multiplication.
+        if op != Op::IAddCarry && !self.b.target().is_shader() {
+            return (self * other, self.high_product(other, op == Op::SMulExtended));
+        }
         let ty = self.ty();
         let pair =
             self.b.pure(op, self.b.module.ty(super::Composite::Struct(vec![ty, ty])), &[self, other], Detail::None);
         (pair.member(0, ty), pair.member(1, ty))
+    }
+
+    fn high_product(self, other: Self, signed: bool) -> Self {
+        let (scalar, half) = (self.scalar(), i64::from(self.scalar().width() / 2));
+        if let Some(wide) = Scalar::integer(2 * scalar.width()).filter(|&wide| self.b.target().has_scalar(wide)) {
+            return ((self.resize(wide, signed) * other.resize(wide, signed)) >> (2 * half)).resize(scalar, false);
+        }
+        let mask = (1_i64 << half) - 1;
+        let [(a_low, a_high), (b_low, b_high)] = [self, other].map(|factor| (factor & mask, factor >> half));
+        let middle = a_high * b_low + ((a_low * b_low) >> half);
+        let high = a_high * b_high + (middle >> half) + ((a_low * b_high + (middle & mask)) >> half);
+        // Read as unsigned, a negative factor adds the other to the high half.
+        let excess = |factor: Self, rest: Self| factor.less(0).select(rest, 0);
+        if signed { high - excess(self, other) - excess(other, self) } else { high }
     }
 
     fn pick(self, integer: Op, float: Op, boolean: Op) -> Op {

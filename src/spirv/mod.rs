@@ -25,4 +25,4 @@ pub use emit::Emitter;
 pub use function::{BlockId, Detail, Function};
 pub use module::{Global, Module, Symbol};
 pub use opcode::Op;
-pub use types::{Composite, Scalar, StorageClass, Ty};
+pub use types::{Composite, NESTED_LANES, Scalar, StorageClass, Ty};

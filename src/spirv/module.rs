@@ -1,7 +1,7 @@
 //! What the functions of one module share: types, symbols and global variables.
 
 use super::routine::Routines;
-use super::{Composite, StorageClass, Ty};
+use super::{Composite, NESTED_LANES, StorageClass, Ty};
 use crate::target::Target;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Borrow;
@@ -110,18 +110,25 @@ impl Module {
             };
         };
         match composite {
-            Composite::Pointer(pointee, class) => format!("!spirv.ptr<{}, {class:?}>", self.spell(pointee)),
+            Composite::Pointer(pointee, class) => format!("!spirv.ptr<{}, {class:?}>", self.spell_nested(pointee)),
             Composite::Array { element, length, stride } => {
                 let kind = length.map_or_else(|| "rtarray<".to_owned(), |length| format!("array<{length} x "));
                 let stride = stride.map(|stride| format!(", stride={stride}")).unwrap_or_default();
-                format!("!spirv.{kind}{}{stride}>", self.spell(element))
+                format!("!spirv.{kind}{}{stride}>", self.spell_nested(element))
             }
             Composite::Struct(members) => {
-                let members: Vec<_> = members.into_iter().map(|member| self.spell(member)).collect();
+                let members: Vec<_> = members.into_iter().map(|member| self.spell_nested(member)).collect();
                 format!("!spirv.struct<({})>", members.join(", "))
             }
-            Composite::Block(contents) => format!("!spirv.struct<({} [0])>", self.spell(contents)),
+            Composite::Block(contents) => format!("!spirv.struct<({} [0])>", self.spell_nested(contents)),
             Composite::Spelled(text) => text,
+        }
+    }
+
+    fn spell_nested(&self, ty: Ty) -> String {
+        match ty.lanes() / NESTED_LANES {
+            0 | 1 => self.spell(ty),
+            count => format!("!spirv.array<{count} x {}>", self.spell(ty.with_lanes(NESTED_LANES))),
         }
     }
 

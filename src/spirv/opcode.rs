@@ -63,7 +63,7 @@ opcodes! {
     AtomicAnd, AtomicOr, AtomicXor, AtomicIAdd, AtomicSMin, AtomicSMax, AtomicUMin, AtomicUMax,
     AtomicExchange, AtomicCompareExchange, AtomicFAdd = "EXT.AtomicFAdd",
 
-    Dot, SDot, UDot, SUDot, ConvertUToPtr,
+    Dot, SDot, UDot, SUDot, ConvertUToPtr, Image, ImageFetch,
 
     ControlBarrier, MemoryBarrier, GroupNonUniformIAdd, GroupNonUniformFAdd, GroupNonUniformIMul, GroupNonUniformFMul,
     GroupNonUniformSMin, GroupNonUniformSMax, GroupNonUniformUMin, GroupNonUniformUMax,

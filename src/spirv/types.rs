@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+/// The longest vector that MLIR parses inside a pointer, an array or a struct.
+pub const NESTED_LANES: usize = 4;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Scalar {
     Bool,

@@ -67,7 +67,7 @@ impl<'c> Rewriter<'_, 'c> {
         if initializer.is_none() && contents.is_some() && UPSTREAM_CLASSES.contains(&class) {
             return None;
         }
-        let is_own = initializer.is_some() || ["Private", "Workgroup"].contains(&class);
+        let is_own = initializer.is_some() || ["CrossWorkgroup", "Private", "Workgroup"].contains(&class);
         // The host defines the others, so only their address matters.
         let contents = if is_own { contents? } else { self.parse_type("!llvm.array<0 x i8>") };
         let value = match initializer {

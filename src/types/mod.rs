@@ -2,11 +2,13 @@
 
 mod element;
 mod fast_math;
+mod image;
 mod matrix;
 mod memref;
 
 pub use element::{Element, FloatFormat};
 pub use fast_math::FastMath;
+pub use image::ImageType;
 pub use matrix::MatrixType;
 pub use memref::{MemRefType, MemorySpace};
 
@@ -77,6 +79,9 @@ impl SourceType {
     pub fn from_type(ty: Type<'_>) -> Result<Self> {
         if let Some(numbers) = VectorType::from_type(ty)? {
             return Ok(Self::Numbers(numbers));
+        }
+        if let Some(image) = ImageType::from_type(ty)? {
+            return Ok(Self::Spirv(image.pointer()));
         }
         if let Some(memref) = MemRefType::from_type(ty)? {
             return Ok(Self::MemRef(memref.into()));

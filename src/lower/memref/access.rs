@@ -7,6 +7,7 @@ use crate::memory::View;
 use crate::mlir::Operation;
 use crate::numbers::{Combiner, Num};
 use crate::spirv::{StorageClass, Val};
+use crate::types::ImageType;
 use crate::vectors::{self, Backend};
 use smallvec::SmallVec;
 use std::cell::RefCell;
@@ -31,7 +32,14 @@ fn check_writable(view: &View) -> Result<()> {
 impl<'b, 'c> Lowering<'b, 'c> {
     /// For an op whose first operand is the buffer.
     pub fn load_at(&self, op: Operation<'c>, indices: &[Val<'b>]) -> Result<()> {
-        let (view, ty) = (self.view(op.operand(0))?, self.type_of(op.result(0))?);
+        let view = match self.value(op.operand(0))? {
+            Lowered::Spirv(pointer) if op.name() != "affine.vector_load" => {
+                let image = ImageType::from_type(op.operand(0).ty())?.expect("no other memref is a bare pointer");
+                return self.fetch(op, pointer, &image, indices);
+            }
+            other => other.into_view()?,
+        };
+        let ty = self.type_of(op.result(0))?;
         if ty.shape.is_empty() {
             return self.define(op, view.load(indices, 1));
         }

@@ -89,7 +89,8 @@ impl<'b, 'c> Lowering<'b, 'c> {
             }
             (MemorySpace::Class(StorageClass::Workgroup), None) => StorageClass::Workgroup,
             _ if self.b.target().is_shader() => StorageClass::Private,
-            _ => refuse!("OpenCL has no private globals; pass the buffer as an argument"),
+            // OpenCL has no private globals.
+            _ => StorageClass::CrossWorkgroup,
         };
         let (module, storage) = (self.b.module, self.global_storage(ty, class)?);
         let initializer = initial.map(|values| self.initial_cells(ty, storage, values)).transpose()?;

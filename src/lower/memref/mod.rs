@@ -3,6 +3,7 @@
 mod access;
 mod allocate;
 mod global;
+mod image;
 mod views;
 
 pub use allocate::Allocations;

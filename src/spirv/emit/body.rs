@@ -1,9 +1,10 @@
 //! Emitting the instructions of one function.
 
 use super::Emitter;
-use crate::mlir::{Block, InsertionPoint, Location, NewOp, Operation, Region, Type, Value};
+use super::wide::Wide;
+use crate::mlir::{Block, Inserter, InsertionPoint, Location, NewOp, Operation, Region, Type, Value};
 use crate::spirv::function::{Id, Instruction, Structure};
-use crate::spirv::{BlockId, Detail, Function, Op, StorageClass, Ty};
+use crate::spirv::{BlockId, Detail, Function, NESTED_LANES, Op, StorageClass, Ty};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -105,6 +106,30 @@ impl<'c> Body<'_, '_, 'c> {
         at: InsertionPoint<'c>,
     ) -> Option<Value<'c>> {
         let result = (instruction.ty != Ty::Void).then(|| self.emitter.ty(instruction.ty));
+        if self.emitter.module.target.vector_lengths()[0] <= NESTED_LANES {
+            return self.create(instruction, operands, result, at);
+        }
+        let inserter = Inserter { editor: self.emitter.editor, location: self.location(instruction), at };
+        let wide = Wide { inserter, context: self.emitter.context };
+        match (instruction.op, instruction.ty, result) {
+            (Op::Store, ..) | (Op::CompositeConstruct, Ty::Composite(_), _) => {
+                let operands: Vec<_> = operands.iter().map(|&operand| wide.nest(operand)).collect();
+                self.create(instruction, &operands, result, at)
+            }
+            (Op::Load | Op::CompositeExtract, _, Some(ty)) => {
+                Some(wide.unnest(self.create(instruction, operands, Some(wide.nested_type(ty)), at)?, ty))
+            }
+            _ => self.create(instruction, operands, result, at),
+        }
+    }
+
+    fn create(
+        &mut self,
+        instruction: &Instruction,
+        operands: &[Value<'c>],
+        result: Option<Type<'c>>,
+        at: InsertionPoint<'c>,
+    ) -> Option<Value<'c>> {
         let op = NewOp {
             name: self.emitter.name(instruction.op),
             location: self.location(instruction),

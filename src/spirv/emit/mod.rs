@@ -3,6 +3,7 @@
 mod body;
 mod globals;
 mod routines;
+mod wide;
 
 use super::function::Instruction;
 use super::{Composite, Detail, Function, Module, Op, Symbol, Ty};
