@@ -31,6 +31,9 @@ shutil.rmtree(suite, ignore_errors=True)
 link("canary.mlir", here / "canary.mlir")
 for folder in folders:
     link(folder.relative_to(tests), folder)
-if not folders:
+if folders:
+    link("each-function.test", here / "each-function.test")
+    config.substitutions += [("%llvm-tests", f"'{tests}'"), ("%inputs", f"'{here.parent}/targets/Inputs'")]
+else:
     lit_config.note("skipping LLVM's tests; set SPIRVIFY_UPSTREAM_TESTS to their folder")
     (suite / "llvm-tests.test").write_text("REQUIRES: llvm-tests\nRUN: false\n")
