@@ -93,6 +93,11 @@ Availability decoration_availability(rust::Str name) {
   return availabilityOf<spirv::Decoration>(name);
 }
 
+bool is_feature(rust::Str name) {
+  StringRef text(name.data(), name.size());
+  return spirv::symbolizeCapability(text) || spirv::symbolizeExtension(text);
+}
+
 rust::Vec<rust::String> implied_capabilities(rust::Str name) {
   auto value = spirv::symbolizeCapability({name.data(), name.size()});
   if (!value)

@@ -13,6 +13,7 @@ rust::Vec<Availability> type_availability(Handle type);
 Availability built_in_availability(rust::Str name);
 Availability capability_availability(rust::Str name);
 Availability decoration_availability(rust::Str name);
+bool is_feature(rust::Str name);
 rust::Vec<rust::String> implied_capabilities(rust::Str name);
 rust::Vec<rust::String> implied_extensions(std::uint32_t minor_version);
 

@@ -27,6 +27,8 @@ for name, value in os.environ.items():
 config.environment.setdefault("SPIRVIFY_DEVICE", "llvmpipe")
 if bundled.exists():
     config.environment.setdefault("VK_DRIVER_FILES", str(bundled / "share/vulkan/icd.d"))
+if (build / "libexec/opencl").exists():
+    config.available_features.add("opencl")
 
 validation = "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation VK_LAYER_VALIDATE_SYNC=1 VK_LAYER_REPORT_FLAGS=error,warn"
 if (khronos := build / "libexec/khronos").exists():

@@ -118,6 +118,10 @@ impl Adapter {
         self.subgroups().subgroup_size
     }
 
+    pub(crate) fn limits(&self) -> &vk::PhysicalDeviceLimits {
+        &self.properties.limits
+    }
+
     pub(crate) fn subgroups(&self) -> vk::PhysicalDeviceSubgroupProperties<'static> {
         let mut subgroup = vk::PhysicalDeviceSubgroupProperties::default();
         let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroup);

@@ -73,7 +73,7 @@ impl<'a> Features<'a> {
     }
 
     #[rustfmt::skip]
-    fn allow(&mut self, capability: Capability) -> Result<()> {
+    pub fn allow(&mut self, capability: Capability) -> Result<()> {
         use Capability::*;
         match capability {
             Shader | Matrix => Ok(()),

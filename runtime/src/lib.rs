@@ -1,11 +1,13 @@
-//! Runs SPIR-V compute kernels on Vulkan. The loader is opened at run time, so a program that
-//! links this crate starts on a machine without Vulkan.
+//! Runs SPIR-V compute kernels on Vulkan and OpenCL. The loaders are opened at run time, so a
+//! program that links this crate starts on a machine without them.
 
 mod adapter;
 mod buffer;
 mod commands;
 mod device;
 mod features;
+mod offer;
+pub mod opencl;
 mod pipeline;
 mod runner;
 mod shader;
@@ -13,6 +15,7 @@ mod timer;
 mod usage;
 
 pub use adapter::Adapter;
+pub use offer::Offer;
 pub use shader::Shader;
 pub use timer::Timing;
 

@@ -7,6 +7,7 @@ use ash::vk;
 use std::time::Duration;
 
 /// How long one round of dispatches took.
+#[derive(Default)]
 pub struct Timing {
     /// Of each dispatch, without transfers; empty if the device has no clock.
     pub dispatches: Vec<Duration>,

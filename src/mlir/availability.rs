@@ -25,6 +25,7 @@ mod bridge {
         fn built_in_availability(name: &str) -> Availability;
         fn capability_availability(name: &str) -> Availability;
         fn decoration_availability(name: &str) -> Availability;
+        fn is_feature(name: &str) -> bool;
         fn implied_capabilities(name: &str) -> Vec<String>;
         fn implied_extensions(minor_version: u32) -> Vec<String>;
     }
@@ -42,6 +43,11 @@ impl Availability {
 
     pub fn of_decoration(name: &str) -> Self {
         bridge::decoration_availability(name)
+    }
+
+    /// Whether this names a capability or an extension.
+    pub fn is_feature(name: &str) -> bool {
+        bridge::is_feature(name)
     }
 
     pub fn capabilities_implied_by(capability: &str) -> Vec<String> {

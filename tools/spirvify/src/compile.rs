@@ -1,8 +1,8 @@
 //! From device code to a binary for one target.
 
-use crate::files;
 use crate::select::{DeviceCode, Form, container_of};
-use crate::target::{NamedTarget, Target};
+use crate::target::{Target, TargetChoice};
+use crate::{companions, files};
 use anyhow::Result;
 use spirvify::distribute::MOST_POINTS;
 use spirvify::finish;
@@ -12,9 +12,10 @@ use std::path::Path;
 /// What to compile of a file, and for what.
 #[derive(clap::Args)]
 pub struct Options {
-    /// [default: the file's spirv.target_env, else vulkan1.1]
-    #[arg(long, value_name = "NAME", value_parser = NamedTarget::parser())]
-    target: Option<&'static NamedTarget>,
+    /// vulkan1.1, vulkan1.2, vulkan1.3, opencl, device, base or full; then +Capability adds one, and -Capability
+    /// removes one [default: the file's spirv.target_env, else vulkan1.1]
+    #[arg(long, value_name = "NAME")]
+    target: Option<TargetChoice>,
     /// The function, the kernel or the MODULE::KERNEL to compile
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
@@ -27,10 +28,18 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn load<'c>(&self, context: &'c OwnedContext, input: &Path) -> Result<(DeviceCode<'c>, Target)> {
+    pub fn load<'c>(
+        &self,
+        context: &'c OwnedContext,
+        input: &Path,
+        device: Option<&str>,
+    ) -> Result<(DeviceCode<'c>, Target)> {
+        if self.target.as_ref().is_some_and(TargetChoice::asks_device) {
+            companions::restart_with_drivers()?;
+        }
         let source = context.parse(&files::name_of(input), &files::read(input)?)?;
         let code = DeviceCode::select(source, self.entry.as_deref())?;
-        let target = Target::choose(&code, self.target)?;
+        let target = Target::choose(&code, self.target.as_ref(), device)?;
         let distributed = if self.sequential { None } else { code.distributed(&target, self.points)? };
         Ok((distributed.unwrap_or(code), target))
     }

@@ -1,10 +1,12 @@
-//! Runs a binary on Vulkan as its reflection says.
+//! Runs a binary as its reflection says.
 
+use crate::driver::{Driver, is_for_opencl};
 use crate::reflection::{self, Buffer, Field, Reflection};
 use crate::view::View;
 use anyhow::{Context, Result, bail, ensure};
 use spirvify::distribute::Size;
-use spirvify_runtime::{Adapter, Dispatch, Shader, Timing};
+use spirvify_runtime::opencl::Parameter;
+use spirvify_runtime::{Dispatch, Shader, Timing};
 
 /// The value of one argument.
 pub struct Given {
@@ -23,16 +25,19 @@ pub struct Execution<'a> {
 /// More than any device binds, and few enough to list.
 const MOST_BINDINGS: u32 = 1 << 20;
 
+/// The types whose bytes in memory are what an OpenCL kernel takes.
+const BY_VALUE: [&str; 7] = ["i8", "i16", "i32", "i64", "index", "f32", "f64"];
+
 impl Execution<'_> {
     /// Leaves the final contents in `arguments`.
-    pub fn run(&self, adapter: &Adapter, arguments: &mut [Given]) -> Result<Vec<Timing>> {
+    pub fn run(&self, driver: &dyn Driver, arguments: &mut [Given]) -> Result<Vec<Timing>> {
         let all = &self.reflection.dispatches;
         let bindings = &all.first().context("there is nothing to dispatch")?.bindings;
         let names = || all.iter().map(|dispatch| dispatch.entry.as_str()).collect::<Vec<_>>().join(", ");
         ensure!(all.iter().all(|each| each.bindings == *bindings), "choose one kernel with --entry: {}", names());
 
-        let (needs, has) = (self.reflection.subgroup_size, adapter.subgroup_size());
-        ensure!(needs <= has.into(), "it works across {needs} lanes, but {} has subgroups of {has}", adapter.name());
+        let (needs, has) = (self.reflection.subgroup_size, driver.subgroup_size().unwrap_or(u32::MAX));
+        ensure!(needs <= has.into(), "it works across {needs} lanes, but {} has subgroups of {has}", driver.name());
 
         let numbers = Numbers { reflection: self.reflection, arguments };
         let constants = all.iter().map(|dispatch| numbers.push_constants(dispatch)).collect::<Result<Vec<_>>>()?;
@@ -42,8 +47,11 @@ impl Execution<'_> {
         });
         let dispatches = dispatches.collect::<Result<Vec<_>>>()?;
         let mut contents = numbers.contents(bindings)?;
+        let listed = if is_for_opencl(self.shader) { &bindings[..] } else { &[] };
+        let parameters =
+            constants.iter().map(|fields| numbers.parameters(listed, fields)).collect::<Result<Vec<_>>>()?;
 
-        let timings = adapter.time(&dispatches, &mut contents, self.rounds)?;
+        let timings = driver.launch(&dispatches, &parameters, &mut contents, self.rounds)?;
         for binding in bindings {
             if let Buffer::Argument(position) = binding.buffer {
                 arguments[position].bytes = std::mem::take(&mut contents[binding.binding as usize]);
@@ -63,13 +71,30 @@ impl Numbers<'_> {
     /// The first contents of the buffer at each binding of set 0.
     fn contents(&self, bindings: &[reflection::Binding]) -> Result<Vec<Vec<u8>>> {
         let mut contents = Vec::new();
-        for &reflection::Binding { set, binding, buffer } in bindings {
+        for &reflection::Binding { set, binding, buffer, .. } in bindings {
             ensure!(set == 0, "a buffer is in descriptor set {set}, but only set 0 is bound");
             ensure!(binding < MOST_BINDINGS, "binding {binding} is past what a device has");
             contents.resize(contents.len().max(binding as usize + 1), Vec::new());
             contents[binding as usize] = self.bytes_of(buffer).with_context(|| format!("binding {binding}"))?;
         }
         Ok(contents)
+    }
+
+    /// An OpenCL kernel takes a scalar by value, and a buffer followed by the numbers that Vulkan would push.
+    fn parameters(&self, bindings: &[reflection::Binding], pushed: &[u8]) -> Result<Vec<Parameter>> {
+        let (mut parameters, mut fields) = (Vec::new(), pushed.chunks(self.reflection.index_bits as usize / 8));
+        for binding in bindings {
+            parameters.push(match binding.buffer {
+                Buffer::Argument(position) if self.reflection.arguments[position].scalar => {
+                    let ty = self.reflection.arguments[position].ty.as_str();
+                    ensure!(BY_VALUE.contains(&ty), "OpenCL cannot pass {ty} by value; put it in a memref");
+                    Parameter::Value(self.bytes_of(binding.buffer)?)
+                }
+                _ => Parameter::Buffer(binding.binding as usize),
+            });
+            parameters.extend(fields.by_ref().take(binding.field_count).map(|field| Parameter::Value(field.into())));
+        }
+        Ok(parameters)
     }
 
     fn bytes_of(&self, buffer: Buffer) -> Result<Vec<u8>> {

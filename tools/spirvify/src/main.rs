@@ -4,10 +4,12 @@
 mod check;
 mod companions;
 mod compile;
+mod driver;
 mod execute;
 mod files;
 mod iree;
 mod reflection;
+mod requirements;
 mod run;
 mod select;
 mod target;
@@ -37,14 +39,16 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run kernels on Vulkan and on the CPU, and compare the results
+    /// Run kernels on a device and on the CPU, and compare the results
     Check(check::CheckArgs),
-    /// Run a kernel or a function on Vulkan, with .npy files in and out
+    /// Run a kernel or a function on Vulkan or OpenCL, with .npy files in and out
     Run(run::RunArgs),
     /// Compile a model with IREE, converting its Vulkan dispatches with our pass
     IreeCompile(iree::IreeArgs),
     /// Print the script with which a shell completes this command
     Completions { shell: clap_complete::Shell },
+    /// Show the version, capabilities and extensions that a file needs, and what is emulated
+    Requirements(requirements::RequirementsArgs),
     /// The process in which `check` runs one file
     #[command(hide = true)]
     CheckOne(check::CheckArgs),
@@ -80,6 +84,7 @@ fn main() -> ExitCode {
         (Some(Command::Run(args)), _) => run::run(&args).map(|()| Verdict::Passed),
         (Some(Command::IreeCompile(args)), _) => iree::compile(&args).map(|()| Verdict::Passed),
         (Some(Command::Completions { shell }), _) => print_completions(shell).map(|()| Verdict::Passed),
+        (Some(Command::Requirements(args)), _) => requirements::print(&args).map(|()| Verdict::Passed),
         (None, args) => {
             compile_file(&args.expect("clap requires a subcommand or an input"), &cli.options).map(|()| Verdict::Passed)
         }
@@ -100,7 +105,7 @@ fn print_completions(shell: clap_complete::Shell) -> Result<()> {
 
 fn compile_file(args: &CompileArgs, options: &compile::Options) -> Result<()> {
     let context = OwnedContext::default();
-    let (code, target) = options.load(&context, &args.input)?;
+    let (code, target) = options.load(&context, &args.input, None)?;
     let (module, mut words) = compile::compile(&code, &target)?;
     if args.debug_info {
         words = spirvify::finish::serialize(&module, true)?;

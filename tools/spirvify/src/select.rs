@@ -39,7 +39,7 @@ pub struct DeviceCode<'c> {
 pub struct Host<'c> {
     pub name: String,
     /// Holds it as it was given, with all that it needs.
-    source: Module<'c>,
+    pub source: Module<'c>,
     /// Holds it as a list of launches.
     pub launches: Module<'c>,
 }

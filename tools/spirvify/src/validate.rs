@@ -9,7 +9,13 @@ use std::io::Write;
 use std::process::Command;
 
 pub fn validate(words: Vec<u32>, target: &Target) -> Result<Shader> {
-    run_validator(&words, &environment(target.is_opencl(), target.facts.minor_version))?;
+    let minor_version = target.facts.minor_version;
+    // The validator's OpenCL environments do not know the extension that allows these atomics.
+    let environment = match target.is_opencl() && target.allows("Int64Atomics") {
+        true => format!("spv1.{minor_version}"),
+        false => environment(target.is_opencl(), minor_version),
+    };
+    run_validator(&words, &environment)?;
     let shader = Shader::new(words)?;
     // Compared as numbers, because a capability can have several names.
     let allowed: Vec<Capability> = target.facts.features.iter().filter_map(|name| name.parse().ok()).collect();

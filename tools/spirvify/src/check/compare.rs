@@ -33,7 +33,7 @@ impl Expected {
     }
 
     /// Describes the first differences, if there are any.
-    fn differences(&self, buffer: &Buffer<'_>, found: &[BigUint], tolerance: f64) -> Option<String> {
+    fn differences(&self, buffer: &Buffer<'_>, found: &[BigUint], tolerance: f64, runner: &str) -> Option<String> {
         let number = buffer.number();
         // Nobody states -0 without meaning the sign.
         let is_exact = |expected| self.is_stated && number.is_negative_zero(expected);
@@ -51,7 +51,7 @@ impl Expected {
             format!("argument {} ({}) differs in {} of {} values", self.position, buffer.ty, wrong.len(), found.len());
         for &(index, found, expected) in wrong.iter().take(DIFFERENCES_SHOWN) {
             text += &format!(
-                "\n  {}: Vulkan {}, {source} {}",
+                "\n  {}: {runner} {}, {source} {}",
                 buffer.describe(index),
                 number.show(found),
                 number.show(expected)
@@ -61,8 +61,14 @@ impl Expected {
     }
 }
 
-pub fn all(buffers: &[Buffer<'_>], expected: &[Expected], found: &[Vec<BigUint>], tolerance: f64) -> Result<()> {
-    let differences = |one: &Expected| one.differences(&buffers[one.position], &found[one.position], tolerance);
+pub fn all(
+    buffers: &[Buffer<'_>],
+    expected: &[Expected],
+    found: &[Vec<BigUint>],
+    tolerance: f64,
+    runner: &str,
+) -> Result<()> {
+    let differences = |one: &Expected| one.differences(&buffers[one.position], &found[one.position], tolerance, runner);
     let reports: Vec<_> = expected.iter().filter_map(differences).collect();
     ensure!(reports.is_empty(), "{}", reports.join("\n"));
     Ok(())

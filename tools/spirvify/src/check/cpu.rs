@@ -118,16 +118,16 @@ fn descriptor(buffer: &Buffer<'_>, memory: &mut Aligned) -> Vec<u64> {
     [&[address, address, view.offset][..], &view.sizes, &view.strides].concat()
 }
 
-struct Aligned(Vec<u8>);
+pub struct Aligned(Vec<u8>);
 
 impl Aligned {
-    fn new(bytes: &[u8]) -> Self {
+    pub fn new(bytes: &[u8]) -> Self {
         let mut aligned = Self(vec![0; bytes.len() + ALIGNMENT]);
         aligned.bytes()[..bytes.len()].copy_from_slice(bytes);
         aligned
     }
 
-    fn bytes(&mut self) -> &mut [u8] {
+    pub fn bytes(&mut self) -> &mut [u8] {
         let start = self.0.as_ptr().align_offset(ALIGNMENT);
         &mut self.0[start..]
     }

@@ -50,7 +50,7 @@ impl Header {
 
     /// Whether a `targets:` line leaves the target out.
     pub fn excludes(&self, target: &NamedTarget) -> bool {
-        !self.targets.is_empty() && self.targets.iter().all(|listed| listed.name != target.name)
+        !self.targets.is_empty() && self.targets.iter().all(|listed| !target.covers(listed))
     }
 
     /// Any other key starts an ordinary comment.

@@ -73,7 +73,9 @@ fn run_worker(file: &Path, args: &CheckArgs) -> Result<(Option<ExitStatus>, Stri
 fn worker_command(file: &Path, args: &CheckArgs) -> Result<Command> {
     let mut command = Command::new(env::current_exe()?);
     command.arg("check-one").arg(format!("--seed={}", args.seed));
-    command.args(args.target.iter().map(|target| format!("--target={}", target.name)));
+    command.args(args.target.iter().map(|target| format!("--target={}", target.text)));
+    command.arg(format!("--via={:?}", args.via).to_lowercase());
+    command.args(args.passes.iter().map(|passes| format!("--passes={passes}")));
     command.args(args.entry.iter().map(|entry| format!("--entry={entry}")));
     command.args(args.device.iter().map(|device| format!("--device={device}")));
     command.arg("--").arg(file).envs(companions::driver_variable());

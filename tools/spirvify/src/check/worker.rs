@@ -1,18 +1,20 @@
-//! Checks one file: the expected values first, then a run on Vulkan for each target.
+//! Checks one file: the expected values first, then a run for each target.
 
 use super::buffer::{Buffer, Memory};
 use super::compare::{self, Expected};
 use super::header::Header;
-use super::{CheckArgs, STAGE_MARK, Verdict, cpu};
+use super::llvm::Llvm;
+use super::{CheckArgs, STAGE_MARK, Verdict, Via, cpu};
+use crate::driver::{Driver, open_driver};
 use crate::execute::{Execution, Given};
 use crate::reflection::Reflection;
 use crate::select::{DeviceCode, Form, container_of, find_symbol, signature_of};
-use crate::target::{NamedTarget, Target};
+use crate::target::{Target, TargetChoice};
 use crate::{compile, files, validate};
 use anyhow::{Context, Result, bail, ensure};
 use num_bigint::BigUint;
 use spirvify::mlir::{Module, OwnedContext, Type};
-use spirvify_runtime::Adapter;
+use spirvify_runtime::Shader;
 use std::cell::OnceCell;
 use std::path::Path;
 
@@ -41,15 +43,24 @@ fn check_file(file: &Path, args: &CheckArgs) -> Result<Verdict> {
     let (name, bytes) = (files::name_of(file), files::read(file)?);
     let context = OwnedContext::default();
     let source = context.parse(&name, &bytes)?;
-    let code = DeviceCode::select(source.clone(), args.entry.as_deref())?;
+    let mut checked = source.clone();
+    args.passes.iter().try_for_each(|passes| checked.run(passes))?;
+    let code = DeviceCode::select(checked.clone(), args.entry.as_deref())?;
+    if args.via != Via::Driver && code.form == Form::GpuModule {
+        println!("SKIP {name}");
+        return Ok(Verdict::Skipped);
+    }
     let case = Case::new(&source, &code, Header::parse(&String::from_utf8_lossy(&bytes))?, args)?;
+    if args.via == Via::Cpu {
+        return Ok(report(&name, case.check_on_cpu(&checked)));
+    }
     let mut verdicts = Vec::new();
     for target in case.targets()? {
-        let label = target.map_or("its own target", |target| target.name);
-        if target.is_some_and(|target| case.header.excludes(target)) {
+        let label = target.as_ref().map_or("its own target", |target| &target.text);
+        if target.as_ref().is_some_and(|target| case.header.excludes(target.named)) {
             println!("SKIP {name} [{label}]");
         } else {
-            verdicts.extend(case.check_both_ways(&name, target, label));
+            verdicts.extend(case.check_both_ways(&name, target.as_ref(), label));
         }
     }
     Ok([Verdict::Failed, Verdict::Passed].into_iter().find(|v| verdicts.contains(v)).unwrap_or(Verdict::Skipped))
@@ -64,7 +75,8 @@ struct Case<'a> {
     /// The bits of each scalar of each buffer.
     inputs: Vec<Vec<BigUint>>,
     expected: Vec<Expected>,
-    adapter: OnceCell<Result<Adapter>>,
+    /// For Vulkan and for OpenCL.
+    drivers: [OnceCell<Result<Box<dyn Driver>>>; 2],
 }
 
 impl<'a> Case<'a> {
@@ -90,27 +102,30 @@ impl<'a> Case<'a> {
             !expected.is_empty(),
             "nothing to compare with: add a func.func @{REFERENCE} or an `// expect N:` line"
         );
-        Ok(Self { args, header, code, entry, buffers, inputs, expected, adapter: OnceCell::new() })
+        Ok(Self { args, header, code, entry, buffers, inputs, expected, drivers: Default::default() })
     }
 
     /// `None` is the file's own target.
-    fn targets(&self) -> Result<Vec<Option<&'static NamedTarget>>> {
-        let named = match (&self.args.target[..], &self.header.targets[..]) {
+    fn targets(&self) -> Result<Vec<Option<TargetChoice>>> {
+        let names = match (&self.args.target[..], &self.header.targets[..]) {
             ([], []) if self.code.own_target.is_some() => return Ok(vec![None]),
-            ([], []) => &[NamedTarget::find("full")?, NamedTarget::find("base")?],
-            ([], named) | (named, _) => named,
+            ([], []) => vec!["full", "base"],
+            ([], named) => named.iter().map(|target| target.name).collect(),
+            (chosen, _) => return Ok(chosen.iter().cloned().map(Some).collect()),
         };
-        Ok(named.iter().copied().map(Some).collect())
+        names.into_iter().map(|name| name.parse().map(Some)).collect()
     }
 
     /// A function with parallel nests runs once on one invocation, and once on the grid.
-    fn check_both_ways(&self, file: &str, named: Option<&NamedTarget>, label: &str) -> Vec<Verdict> {
-        let target = match Target::choose(self.code, named) {
+    fn check_both_ways(&self, file: &str, chosen: Option<&TargetChoice>, label: &str) -> Vec<Verdict> {
+        let target = match Target::choose(self.code, chosen, self.args.device.as_deref()) {
             Ok(target) => target,
             Err(error) => return vec![report(&format!("{file} [{label}]"), Err(error))],
         };
         let mut verdicts = vec![report(&format!("{file} [{label}]"), self.check(self.code, &target, label))];
-        if let Some(code) = self.code.distributed(&target, self.header.points).transpose() {
+        if self.args.via == Via::Driver
+            && let Some(code) = self.code.distributed(&target, self.header.points).transpose()
+        {
             let label = format!("{label}, distributed");
             verdicts
                 .push(report(&format!("{file} [{label}]"), code.and_then(|code| self.check(&code, &target, &label))));
@@ -120,25 +135,43 @@ impl<'a> Case<'a> {
 
     fn check(&self, code: &DeviceCode<'_>, target: &Target, label: &str) -> Result<()> {
         announce(&format!("compiling for {label}"));
-        let shader = validate::validate(compile::compile(code, target)?.1, target)?;
-        ensure!(!target.is_opencl(), "the binary is valid, but it is for OpenCL, and check runs on Vulkan");
+        let (finished, words) = compile::compile(code, target)?;
+        let shader = validate::validate(words, target)?;
         let types: Vec<_> = self.buffers.iter().map(|buffer| buffer.ty).collect();
         let reflection = Reflection::of_entry(code, &self.entry, &types, target, &shader)?;
+        let grid = code.host.is_none().then_some(self.header.grid);
+        let execution = Execution { reflection: &reflection, shader: &shader, grid, rounds: 1 };
 
-        announce(&format!("running on Vulkan for {label}"));
-        let adapter = self.adapter.get_or_init(|| Adapter::open(self.args.device.as_deref()));
-        let adapter = adapter.as_ref().map_err(|error| anyhow::anyhow!("{error:#}"))?;
+        let api = if target.is_opencl() { "OpenCL" } else { "Vulkan" };
+        let runner = if self.args.via == Via::Llvm { "LLVM" } else { api };
+        announce(&format!("running on {runner} for {label}"));
+        let results = match self.args.via {
+            Via::Llvm => self.results(&execution, &Llvm::new(finished)?)?,
+            _ => self.results(&execution, self.driver(&shader, target.is_opencl())?)?,
+        };
+        compare::all(&self.buffers, &self.expected, &results, self.header.tolerance, runner)
+    }
+
+    fn check_on_cpu(&self, checked: &Module<'_>) -> Result<()> {
+        announce("running on the CPU after the passes");
+        let results = cpu::run(checked, &self.entry, &self.buffers, &self.inputs)?;
+        compare::all(&self.buffers, &self.expected, &results, self.header.tolerance, "after the passes")
+    }
+
+    fn driver(&self, shader: &Shader, is_opencl: bool) -> Result<&dyn Driver> {
+        let driver =
+            self.drivers[usize::from(is_opencl)].get_or_init(|| open_driver(shader, self.args.device.as_deref()));
+        driver.as_deref().map_err(|error| anyhow::anyhow!("{error:#}"))
+    }
+
+    fn results(&self, execution: &Execution<'_>, driver: &dyn Driver) -> Result<Vec<Vec<BigUint>>> {
         let given = |(buffer, values): (&Buffer, &Vec<_>)| Given {
             bytes: buffer.encode(values, Memory::Device),
             view: buffer.view.clone(),
         };
         let mut contents: Vec<_> = self.buffers.iter().zip(&self.inputs).map(given).collect();
-        let grid = code.host.is_none().then_some(self.header.grid);
-        Execution { reflection: &reflection, shader: &shader, grid, rounds: 1 }.run(adapter, &mut contents)?;
-
-        let results: Vec<_> =
-            self.buffers.iter().zip(&contents).map(|(b, given)| b.decode(&given.bytes, Memory::Device)).collect();
-        compare::all(&self.buffers, &self.expected, &results, self.header.tolerance)
+        execution.run(driver, &mut contents)?;
+        Ok(self.buffers.iter().zip(&contents).map(|(b, given)| b.decode(&given.bytes, Memory::Device)).collect())
     }
 }
 

@@ -33,7 +33,7 @@ pub fn convert(dump: &Dump, compiler: &Compiler<'_>) -> Result<Vec<u8>> {
 }
 
 fn binary(code: &DeviceCode<'_>, exports: &[Export]) -> Result<Vec<u8>> {
-    let target = Target::choose(code, None)?;
+    let target = Target::choose(code, None, None)?;
     let (_, words) = compile::compile(code, &target)?;
     let bytes = files::bytes_of(&words);
     let shader = validate::validate(words, &target)?;

@@ -66,6 +66,9 @@ pub struct Binding {
     pub binding: u32,
     #[serde(flatten)]
     pub buffer: Buffer,
+    /// How many of the push constants describe this buffer.
+    #[serde(skip)]
+    pub field_count: usize,
 }
 
 /// A position in one of the reflection's two lists.

@@ -134,7 +134,7 @@ impl Reflection {
         let entry = kernel.symbol_name().unwrap_or_default().into_owned();
         let bindings = parameters.iter().enumerate().map(|(position, parameter)| {
             let (set, binding) = stated_binding(kernel, position).unwrap_or((0, position as u32));
-            Binding { set, binding, buffer: parameter.buffer }
+            Binding { set, binding, buffer: parameter.buffer, field_count: parameter.fields.len() }
         });
         let bindings = bindings.collect();
         let fields = parameters.into_iter().flat_map(|parameter| parameter.fields);

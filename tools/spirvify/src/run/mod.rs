@@ -1,9 +1,10 @@
-//! `spirvify run`: runs a kernel or a function on Vulkan, with NumPy files in and out.
+//! `spirvify run`: runs a kernel or a function on Vulkan or OpenCL, with NumPy files in and out.
 
 mod array;
 mod npy;
 
 use crate::check::Number;
+use crate::driver::{Driver, open_driver};
 use crate::execute::{Execution, Given};
 use crate::reflection::{Argument, Reflection};
 use crate::view::View;
@@ -11,11 +12,9 @@ use crate::{companions, compile, files, validate};
 use anyhow::{Context, Result, anyhow, ensure};
 use array::Array;
 use spirvify::mlir::{OwnedContext, Type};
-use spirvify_runtime::{Adapter, Shader, Timing};
+use spirvify_runtime::{Shader, Timing};
 use std::collections::HashSet;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::Duration;
 
 #[derive(clap::Args)]
@@ -35,7 +34,7 @@ pub struct RunArgs {
     /// Run N times from the same inputs, and print the least time of each kernel
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     time: Option<u32>,
-    /// A part of the name of the Vulkan device to use [default: the best]
+    /// A part of the name of the device to use [default: the best]
     #[arg(long, value_name = "NAME", env = "SPIRVIFY_DEVICE")]
     device: Option<String>,
     /// What --reflect wrote for the binary IN
@@ -56,20 +55,16 @@ fn parse_grid(text: &str) -> Result<[u32; 3]> {
 }
 
 pub fn run(args: &RunArgs) -> Result<()> {
-    // The loader reads its drivers from the environment, which only a new process can safely change.
-    if let Some(variable) = companions::driver_variable() {
-        let error = Command::new(std::env::current_exe()?).args(std::env::args_os().skip(1)).envs([variable]).exec();
-        return Err(error).context("cannot restart with the bundled driver");
-    }
+    companions::restart_with_drivers()?;
     let context = OwnedContext::default();
     let (shader, reflection) = load(&context, args)?;
     let mut arguments = read_arguments(&context, &reflection, args)?;
-    let adapter = Adapter::open(args.device.as_deref())?;
+    let driver = open_driver(&shader, args.device.as_deref())?;
     let execution =
         Execution { reflection: &reflection, shader: &shader, grid: args.grid, rounds: args.time.unwrap_or(1) };
-    let timings = execution.run(&adapter, &mut arguments)?;
+    let timings = execution.run(&*driver, &mut arguments)?;
     if args.time.is_some() {
-        print_times(&adapter, &reflection, &timings)?;
+        print_times(&*driver, &reflection, &timings)?;
     }
     let outputs = args.output.iter().map(|(position, path)| {
         let argument = &reflection.arguments[*position];
@@ -83,8 +78,7 @@ fn load(context: &OwnedContext, args: &RunArgs) -> Result<(Shader, Reflection)> 
         let reflection = Reflection::parse(&files::read(path)?).with_context(|| files::name_of(path))?;
         return Ok((validate::for_vulkan(&files::read(&args.input)?)?, reflection));
     }
-    let (code, target) = args.options.load(context, &args.input)?;
-    ensure!(!target.is_opencl(), "the target is OpenCL, and run uses Vulkan");
+    let (code, target) = args.options.load(context, &args.input, args.device.as_deref())?;
     ensure!(code.host.is_none() || args.grid.is_none(), "a function has its own grids; --grid is for a gpu.module");
     ensure!(
         code.host.is_some() || code.kernels.len() == 1,
@@ -127,9 +121,9 @@ fn scalar(context: &OwnedContext, argument: &Argument, text: &str) -> Result<Giv
     Ok(Given { bytes, view: View::default() })
 }
 
-fn print_times(adapter: &Adapter, reflection: &Reflection, timings: &[Timing]) -> Result<()> {
-    ensure!(timings.iter().all(|round| !round.dispatches.is_empty()), "{} cannot time dispatches", adapter.name());
-    println!("device: {}", adapter.name());
+fn print_times(driver: &dyn Driver, reflection: &Reflection, timings: &[Timing]) -> Result<()> {
+    ensure!(timings.iter().all(|round| !round.dispatches.is_empty()), "{} cannot time dispatches", driver.name());
+    println!("device: {}", driver.name());
     let print = |name: &str, time: &dyn Fn(&Timing) -> Duration| {
         println!("{name}: {:.3} ms", timings.iter().map(time).min().unwrap_or_default().as_secs_f64() * 1e3);
     };
