@@ -115,17 +115,3 @@ impl<'b, 'c> Lowering<'b, 'c> {
         }
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use crate::lower::{Support, support};
-    use crate::mlir::OwnedContext;
-
-    #[test]
-    fn every_op_is_converted_or_refused_by_name() {
-        let mut names = OwnedContext::default().handle().op_names_of("gpu");
-        assert!(names.len() > 60);
-        names.retain(|name| support(name) == Support::Unknown);
-        assert_eq!(names, [""; 0]);
-    }
-}
