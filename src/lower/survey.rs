@@ -1,10 +1,10 @@
 //! One quick look over a module, for what must be known before any function is lowered.
 
 use crate::memory::{self, Usage};
-use crate::mlir::{Attribute, OpName, Operation};
+use crate::mlir::{Attribute, OpName, Operation, Value};
 use crate::numbers::Combiner;
 use crate::target::Target;
-use crate::types::Element;
+use crate::types::{Element, MemRefType};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::unionfind::UnionFind;
@@ -39,6 +39,7 @@ enum Interest {
     Global,
     Launch,
     Atomic,
+    TypeCast,
     View,
     Matrix,
     Spirv,
@@ -52,6 +53,7 @@ impl Interest {
             "gpu.launch_func" | "gpu.launch" => Self::Launch,
             "memref.atomic_rmw" | "memref.generic_atomic_rmw" => Self::Atomic,
             "memref.view" => Self::View,
+            "vector.type_cast" => Self::TypeCast,
             _ if name.starts_with("gpu.subgroup_mma") => Self::Matrix,
             _ if name.starts_with("spirv.") => Self::Spirv,
             _ => Self::None,
@@ -90,6 +92,7 @@ impl<'c> Survey<'c> {
                     Interest::Global => global_uses.push((caller, op)),
                     Interest::Launch => launchers.push((caller, op)),
                     Interest::Atomic => survey.usage.exchanged.extend(exchanged_type(op, target)),
+                    Interest::TypeCast => survey.usage.splits_rows |= splits_rows(op),
                     Interest::View => survey.usage.views_bytes = true,
                     Interest::Matrix => survey.has_matrices = true,
                     Interest::None | Interest::Spirv => {}
@@ -175,6 +178,11 @@ impl<'c> Survey<'c> {
     pub fn is_launched(&self, gpu_module: Operation<'c>) -> bool {
         self.launched_modules.contains(&gpu_module)
     }
+}
+
+fn splits_rows(type_cast: Operation<'_>) -> bool {
+    let row = |value: Value| MemRefType::from_type(value.ty()).ok().flatten().map_or(1, |ty| ty.element.row_length());
+    ![1, row(type_cast.result(0))].contains(&row(type_cast.operand(0)))
 }
 
 /// The type of an atomic update that the target has no instruction for.

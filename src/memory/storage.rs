@@ -12,6 +12,8 @@ use rustc_hash::FxHashSet;
 pub struct Usage {
     /// `memref.view` occurs, so bytes may be read as anything.
     pub views_bytes: bool,
+    /// A `vector.type_cast` takes the rows of a vector apart, so they cannot be cells.
+    pub splits_rows: bool,
     /// The types that are updated by compare-and-exchange.
     pub exchanged: FxHashSet<Element>,
 }
@@ -100,10 +102,6 @@ impl Storage {
         matches!(self.cell, Cell::Part(_))
     }
 
-    pub fn has_vector_cells(self) -> bool {
-        matches!(self.cell, Cell::Row(..))
-    }
-
     pub(super) fn cell_type(self) -> Ty {
         match self.cell {
             Cell::Part(scalar) | Cell::Bits(scalar) => Ty::number(scalar, 1),
@@ -185,7 +183,7 @@ impl Cell {
             Self::Bits(storable_integer(slots.bits.max(32)).unwrap_or(Scalar::I32))
         } else if !class.is_private() && !is_as_in_registers {
             Self::Bits(storable_integer(slots.bits).unwrap_or(Scalar::I32))
-        } else if is_one_fragment && !(element.row_length() == 3 && class.has_explicit_layout()) {
+        } else if is_one_fragment && !usage.splits_rows && !(element.row_length() == 3 && class.has_explicit_layout()) {
             // Upstream's ABI pass would give an array of three-lane vectors a stride that Vulkan rejects.
             Self::Row(scalar, element.row_length())
         } else {

@@ -108,13 +108,15 @@ impl<'b, 'c> Lowering<'b, 'c> {
         let (source, ty) = self.source_and_result(op)?;
         let (old, new) = (source.slots, Slots::of(&ty.element));
         let rows_stay = source.ty.element.shape.last() == ty.element.shape.last();
-        let is_dense = |slots: Slots, row: usize| slots.row_stride == row;
-        let lanes_stay = is_dense(old, source.ty.element.row_length())
-            && (is_dense(new, ty.element.row_length()) || (new.rows == 1 && ty.sizes.is_empty()));
-        if old.bits != new.bits
-            || !(rows_stay || (lanes_stay && source.roots.iter().all(|root| !root.storage.has_vector_cells())))
-        {
-            refuse!("the two types lay out their lanes differently; use vector.load and vector.store");
+
+        // Padding does no harm after the only row.
+        let has_no_gaps = |slots: Slots, ty: &MemRefType| {
+            slots.row_stride == ty.element.row_length() || (slots.rows == 1 && ty.extent() == Some(1))
+        };
+        if old.bits != new.bits || !(rows_stay || (has_no_gaps(old, &source.ty) && has_no_gaps(new, &ty))) {
+            refuse!(
+                "rows of vectors are padded to a power of two, so the lanes do not line up; use vector.load and vector.store"
+            );
         }
         self.define(op, source.recast(ty, self.b.index(0), || unreachable!("the shape is static"))?)
     }
