@@ -9,7 +9,9 @@
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/OpDefinition.h"
 #include "mlir/IR/Operation.h"
-#include "mlir/IR/Threading.h"
+#include "llvm/Support/ThreadPool.h"
+
+#include <atomic>
 
 using namespace mlir;
 
@@ -175,8 +177,21 @@ rust::Vec<rust::String> registered_op_names(Handle handle, rust::Str dialect) {
 
 void run_in_parallel(Handle context, size_t count,
                      rust::Fn<void(Handle, size_t)> task, Handle data) {
-  parallelFor(pointer<MLIRContext>(context), 0, count,
-              [&](size_t index) { task(data, index); });
+  // Unlike mlir::parallelFor, this has the caller work too: its heap is where
+  // the input's memory is freed, so it needs no new pages.
+  std::atomic<size_t> next = 0;
+  auto work = [&] {
+    for (size_t index; (index = next++) < count;)
+      task(data, index);
+  };
+  MLIRContext *owner = pointer<MLIRContext>(context);
+  if (!owner->isMultithreadingEnabled() || count < 2)
+    return work();
+  llvm::ThreadPoolTaskGroup helpers(owner->getThreadPool());
+  for (size_t i = 1; i < std::min<size_t>(owner->getNumThreads(), count); ++i)
+    helpers.async(work);
+  work();
+  helpers.wait();
 }
 
 bool read_target_env(Handle attribute, TargetFacts &facts) {

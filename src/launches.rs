@@ -21,8 +21,16 @@ impl Extent {
 
     /// From the kernel's attributes; else from its launches, if all have the same constants.
     pub fn of(self, kernel: Operation<'_>) -> Option<[i32; 3]> {
+        self.stated(kernel).or_else(|| self.given(kernel, &launches_beside(kernel)))
+    }
+
+    /// Like [`Self::of`], but reads no IR besides the kernel and these `gpu.launch_func` ops.
+    pub fn given(self, kernel: Operation<'_>, launches: &[Operation<'_>]) -> Option<[i32; 3]> {
         self.stated(kernel).or_else(|| {
-            let sizes: Vec<_> = launches_of(kernel).into_iter().map(|launch| self.of_launch(launch)).collect();
+            let name = |op: Operation| Some(op.attribute("sym_name")?.symbol_reference().to_string());
+            let reference = format!("{}::{}", name(kernel.parent()?)?, name(kernel)?);
+            let own = launches.iter().filter(|launch| launch.required("kernel").to_string() == reference);
+            let sizes: Vec<_> = own.map(|&launch| self.of_launch(launch)).collect();
             sizes.first().copied()?.filter(|_| sizes.iter().all(|size| *size == sizes[0]))
         })
     }
@@ -55,18 +63,11 @@ pub fn lanes_spanned(op: Operation<'_>) -> Option<i64> {
     }
 }
 
-/// The `gpu.launch_func` ops beside the kernel's module that name it.
-fn launches_of(kernel: Operation<'_>) -> Vec<Operation<'_>> {
-    let Some((module, host)) = kernel.parent().and_then(|module| Some((module, module.parent()?))) else {
-        return Vec::new();
-    };
-    let name = |op: Operation| op.attribute("sym_name").map(|name| name.symbol_reference().to_string());
-    let reference = [module, kernel].map(name).map(Option::unwrap_or_default).join("::");
+/// The `gpu.launch_func` ops beside the kernel's module.
+fn launches_beside(kernel: Operation<'_>) -> Vec<Operation<'_>> {
     let mut launches = Vec::new();
-    host.walk(|op| {
-        if op.name() == "gpu.launch_func" && op.required("kernel").to_string() == reference {
-            launches.push(op);
-        }
-    });
+    if let Some(host) = kernel.parent().and_then(Operation::parent) {
+        host.walk(|op| launches.extend((op.name() == "gpu.launch_func").then_some(op)));
+    }
     launches
 }

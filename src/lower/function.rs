@@ -99,7 +99,9 @@ impl<'e, 'a, 'c> FunctionEmitter<'e, 'a, 'c> {
         inherent.iter().filter_map(|&name| Some((name, source.attribute(name)?))).for_each(set);
         source.discardable_attributes().filter(|(name, _)| !CONSUMED_ATTRIBUTES.contains(name)).for_each(set);
         self.argument_attributes(b, decorated).into_iter().for_each(set);
-        kernel::implied_abi(source).into_iter().for_each(|abi| set((kernel::ABI, self.emitter.parse(&abi))));
+        kernel::implied_abi(source, self.unit.survey)
+            .into_iter()
+            .for_each(|abi| set((kernel::ABI, self.emitter.parse(&abi))));
         function
     }
 
@@ -128,7 +130,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
         let results = self.result_carriers(&outputs)?;
         let result = self.packed_type(&part_types(self.b, &results))?;
         if let Some(entry) = source.region(0).entry() {
-            kernel::check(source, &outputs)?;
+            kernel::check(source, &outputs, self.unit.survey)?;
             for attribution in entry.arguments().skip(inputs.len()) {
                 arguments.push(self.allocate(attribution, &[])?.into());
             }

@@ -4,9 +4,9 @@
 //! leave open come in one push-constant block.
 
 use super::function::Decorated;
+use super::survey::Survey;
 use super::{Lowered, Lowering};
 use crate::error::{Result, refuse};
-use crate::launches::Extent;
 use crate::memory::{Place, Root, Storage, View};
 use crate::mlir::{Attribute, Operation, Type};
 use crate::spirv::{Composite, Detail, Function, Global, Op, Scalar, StorageClass, Ty, Val, Vals};
@@ -22,16 +22,17 @@ pub fn is_kernel(function: Operation<'_>) -> bool {
 }
 
 /// The ABI of a kernel that states its workgroup size another way.
-pub fn implied_abi(function: Operation<'_>) -> Option<String> {
-    let size = (is_kernel(function) && function.attribute(ABI).is_none()).then(|| Extent::Workgroup.of(function))??;
+pub fn implied_abi<'c>(function: Operation<'c>, survey: &Survey<'c>) -> Option<String> {
+    let size =
+        (is_kernel(function) && function.attribute(ABI).is_none()).then(|| survey.workgroup_size(function))??;
     Some(format!("#{ABI}<workgroup_size = {size:?}>"))
 }
 
-pub fn check(function: Operation<'_>, results: &[Type<'_>]) -> Result<()> {
+pub fn check<'c>(function: Operation<'c>, results: &[Type<'c>], survey: &Survey<'c>) -> Result<()> {
     if !is_kernel(function) {
         return Ok(());
     }
-    if function.attribute(ABI).is_none() && implied_abi(function).is_none() {
+    if function.attribute(ABI).is_none() && implied_abi(function, survey).is_none() {
         refuse!(
             "a kernel needs a workgroup size; give it {ABI} or known_block_size, or launch it with one constant size"
         );

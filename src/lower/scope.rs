@@ -8,15 +8,22 @@ use crate::error::{Error, Result, refuse};
 use crate::launches;
 use crate::mlir::{Attribute, Editor, Inserter, InsertionPoint, Operation};
 use crate::target::{self, Target};
+use rustc_hash::FxHashSet;
 
 pub fn convert<'c>(editor: &Editor<'c>, options: &Options, diagnostics: &Diagnostics<'c>, root: Operation<'c>) {
     let mut planner = Planner { editor, options, diagnostics, plans: Vec::new(), replaced: Vec::new() };
     planner.root(root);
     let jobs: Vec<_> =
         planner.plans.iter().flat_map(|plan| plan.batches.iter().map(move |batch| (plan, batch))).collect();
+    let replaced: FxHashSet<_> = planner.replaced.iter().copied().collect();
     let outcomes = editor.in_parallel(root.context(), &jobs, |editor, &(plan, batch)| {
         let own = Diagnostics::default();
-        (Unit::new(editor, options, &own, plan, batch.number).convert(plan.source, batch), own)
+        let origins = Unit::new(editor, options, &own, plan, batch.number).convert(plan.source, batch);
+        // Freed now, their memory serves the next batch. Errors would point into them.
+        if own.is_empty() && (matches!(plan.destination, Destination::InPlace) || replaced.contains(&plan.source)) {
+            batch.sources.iter().for_each(|&function| editor.retire_body(function));
+        }
+        (origins, own)
     });
     let mut origins = outcomes.into_iter().map(|(origins, own)| {
         diagnostics.append(own);
@@ -53,7 +60,7 @@ impl<'c> Planner<'_, 'c> {
             "builtin.module" | "spirv.module" => self.module(root),
             "gpu.module" if self.options.keeps_anything_in(root) => self.unfinished_gpu_module(root, false),
             // A pass may not replace the op that it runs on.
-            "gpu.module" => self.gpu_module(root, InsertionPoint::start_of(root.body(0))),
+            "gpu.module" => self.gpu_module(root, &[], InsertionPoint::start_of(root.body(0))),
             _ => self.diagnostics.report(root, Error::new(format_args!("run the pass on the module around it"))),
         }
     }
@@ -75,17 +82,19 @@ impl<'c> Planner<'_, 'c> {
                 self.module(inner);
                 continue;
             }
+            let launches = survey.launches_of(inner);
             if self.options.keeps_anything_in(inner) {
-                self.unfinished_gpu_module(inner, survey.is_launched(inner));
+                self.unfinished_gpu_module(inner, !launches.is_empty());
                 continue;
             }
             let nests = self.options.only_gpu_modules && self.options.nest_in_gpu_module;
             self.gpu_module(
                 inner,
+                launches,
                 if nests { InsertionPoint::start_of(inner.body(0)) } else { InsertionPoint::Before(inner) },
             );
             // A launch verifies only while the kernel that it names exists.
-            if !self.options.only_gpu_modules && !survey.is_launched(inner) {
+            if !self.options.only_gpu_modules && launches.is_empty() {
                 self.replaced.push(inner);
             }
         }
@@ -105,9 +114,10 @@ impl<'c> Planner<'_, 'c> {
         self.add(source, target, survey, Destination::InPlace);
     }
 
-    fn gpu_module(&mut self, source: Operation<'c>, at: InsertionPoint<'c>) {
+    fn gpu_module(&mut self, source: Operation<'c>, launches: &[Operation<'c>], at: InsertionPoint<'c>) {
         let mut target = self.target(source);
-        let survey = Survey::new(source, &target);
+        let mut survey = Survey::new(source, &target);
+        survey.launches = launches.into();
         target.has_vulkan_memory_model = survey.has_matrices && target.has("VulkanMemoryModel");
         if let Some(module) = self.diagnostics.check(source, self.spirv_module(source, &target, at)) {
             self.add(source, target, survey, Destination::Module(module.body(0)));

@@ -1,5 +1,6 @@
 //! One quick look over a module, for what must be known before any function is lowered.
 
+use crate::launches::Extent;
 use crate::memory::{self, Usage};
 use crate::mlir::{Attribute, OpName, Operation, Value};
 use crate::numbers::Combiner;
@@ -24,7 +25,9 @@ pub struct Survey<'c> {
     pub host: FxHashSet<Operation<'c>>,
     pub called: FxHashSet<Operation<'c>>,
     pub recursive_calls: FxHashSet<Operation<'c>>,
-    launched_modules: FxHashSet<Operation<'c>>,
+    /// The launches of this module's kernels, which the survey of the module around it found.
+    pub launches: Vec<Operation<'c>>,
+    launches_by_module: FxHashMap<Operation<'c>, Vec<Operation<'c>>>,
     /// For each function, its number of ops.
     sizes: Vec<usize>,
     /// Pairs of functions that must be converted together, by position.
@@ -154,7 +157,11 @@ impl<'c> Survey<'c> {
             .filter(|&(_, &position)| hosts.contains(&connected.find_mut(position)))
             .map(|(&op, _)| op)
             .collect();
-        self.launched_modules = launchers.iter().filter_map(|&(_, op)| self.referenced(op, "kernel")).collect();
+        for &(_, launch) in launchers {
+            if let Some(module) = self.referenced(launch, "kernel") {
+                self.launches_by_module.entry(module).or_default().push(launch);
+            }
+        }
 
         let graph =
             DiGraph::<(), ()>::from_edges(edges.iter().map(|&(caller, callee, _)| (caller as u32, callee as u32)));
@@ -175,8 +182,12 @@ impl<'c> Survey<'c> {
         self.symbols.keys().copied()
     }
 
-    pub fn is_launched(&self, gpu_module: Operation<'c>) -> bool {
-        self.launched_modules.contains(&gpu_module)
+    pub fn launches_of(&self, gpu_module: Operation<'c>) -> &[Operation<'c>] {
+        self.launches_by_module.get(&gpu_module).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn workgroup_size(&self, kernel: Operation<'c>) -> Option<[i32; 3]> {
+        Extent::Workgroup.given(kernel, &self.launches)
     }
 }
 

@@ -1,12 +1,11 @@
 //! Changing IR, and the other calls that go through the shim.
 
 use super::{Attribute, Block, Context, Location, Operation, Region, Type, TypeKind, Value, checked, string_ref};
-use crate::panics;
+
 use mlir_sys::*;
 use smallvec::{SmallVec, smallvec};
 use std::cell::RefCell;
 use std::marker::PhantomData;
-use std::sync::Mutex;
 
 pub use bridge::TargetFacts;
 
@@ -69,6 +68,14 @@ impl<'c> Context<'c> {
         let address = unsafe { bridge::lookup_op_name(self.address(), name) };
         assert!(address != 0, "'{name}' is not registered");
         OpName(address, PhantomData)
+    }
+
+    /// Calls `task` with each number below `count`, on this thread and those of the pool.
+    pub(super) fn for_each_index(self, count: usize, task: &(dyn Fn(usize) + Sync)) {
+        // SAFETY: `data` is the address of `task`, which outlives the call below.
+        let call = |data: usize, index| unsafe { (*(data as *const &(dyn Fn(usize) + Sync)))(index) };
+        // SAFETY: the context is live, and the call returns once every task has.
+        unsafe { bridge::run_in_parallel(self.address(), count, call, &raw const task as usize) };
     }
 
     /// Loads the dialect and lists its ops.
@@ -172,49 +179,28 @@ pub struct NewOp<'a, 'c> {
 }
 
 /// The right to change the IR under one op.
+#[derive(Default)]
 pub struct Editor<'c> {
     retired: RefCell<Vec<Operation<'c>>>,
+    retired_bodies: RefCell<Vec<Region<'c>>>,
 }
 
 impl<'c> Editor<'c> {
     /// Runs `edit` with handles that cannot outlive the ops that it retires.
     pub fn scope<R>(root: Operation<'_>, edit: impl for<'s> FnOnce(&Editor<'s>, Operation<'s>) -> R) -> R {
-        let editor = Editor { retired: RefCell::default() };
+        let editor = Editor::default();
         let result = edit(&editor, root);
-        let _span = tracing::info_span!("free").entered();
-        for op in editor.retired.into_inner() {
-            // SAFETY: the op is detached, and its users were retired before it. After a panic
-            // that may not hold, so this is not in `Drop`.
-            unsafe { mlirOperationDestroy(op.raw()) }
-        }
+        editor.destroy_retired();
         result
     }
 
-    /// Runs `work` for each item on the context's thread pool. Each run may read any IR that none
-    /// changes, and may change only ops and blocks that it has to itself.
-    pub fn in_parallel<T: Sync, R: Send>(
-        &self,
-        context: Context<'c>,
-        items: &[T],
-        work: impl Fn(&Self, &T) -> R + Sync,
-    ) -> Vec<R> {
-        let outcomes: Vec<_> = items.iter().map(|_| Mutex::new(None)).collect();
-        let task: &(dyn Fn(usize) + Sync) = &|index| {
-            let editor = Editor { retired: RefCell::default() };
-            let outcome = panics::catch(|| work(&editor, &items[index]));
-            *outcomes[index].lock().expect("no panic holds it") = Some((outcome, editor.retired.into_inner()));
-        };
-        // SAFETY: `data` is the address of `task`, which outlives the call below.
-        let call = |data: usize, index| unsafe { (*(data as *const &(dyn Fn(usize) + Sync)))(index) };
-        // SAFETY: the context is live, and the call returns once every task has.
-        unsafe { bridge::run_in_parallel(context.address(), items.len(), call, &raw const task as usize) };
-        let finish = |outcome: Mutex<Option<_>>| {
-            let (result, retired): (Result<R, String>, Vec<_>) =
-                outcome.into_inner().ok().flatten().expect("each task has run");
-            self.retired.borrow_mut().extend(retired);
-            result.unwrap_or_else(|report| panic!("{report}"))
-        };
-        outcomes.into_iter().map(finish).collect()
+    /// After a panic a retired op may still have users, so this is not `Drop`.
+    pub(super) fn destroy_retired(self) {
+        let _span = tracing::debug_span!("free").entered();
+        // SAFETY: each body is detached, and nothing outside a function uses its values.
+        self.retired_bodies.into_inner().into_iter().for_each(|body| unsafe { mlirRegionDestroy(body.raw()) });
+        // SAFETY: each op is detached, and its users were retired before it.
+        self.retired.into_inner().into_iter().for_each(|op| unsafe { mlirOperationDestroy(op.raw()) });
     }
 
     pub fn create(&self, op: &NewOp<'_, 'c>, at: InsertionPoint<'c>) -> Operation<'c> {
@@ -290,6 +276,16 @@ impl<'c> Editor<'c> {
             insert(copy, to);
             Operation::from_raw(copy)
         }
+    }
+
+    /// Like [`Self::retire`], for all that is inside a function.
+    pub fn retire_body(&self, function: Operation<'c>) {
+        // SAFETY: the new region takes the blocks, and `retired_bodies` owns it from here on.
+        self.retired_bodies.borrow_mut().push(unsafe {
+            let body = mlirRegionCreate();
+            mlirRegionTakeBody(body, function.region(0).raw());
+            Region::from_raw(body)
+        });
     }
 
     /// Takes an op out of the IR. It stays readable until the scope ends, and is then destroyed, in

@@ -13,6 +13,7 @@ mod float;
 mod flow;
 mod ir;
 mod jit;
+mod parallel;
 mod spirv;
 mod symbols;
 mod types;

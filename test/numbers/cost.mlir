@@ -21,8 +21,8 @@ module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader
   }
 
   // CHECK-LABEL: spirv.func @accurate
-  // CHECK-NEXT: spirv.FunctionCall @__spirvify_log(
-  // CHECK-NEXT: spirv.FunctionCall @__spirvify_log(
+  // CHECK-NEXT: spirv.FunctionCall @__spirvify_log{{.*}}(
+  // CHECK-NEXT: spirv.FunctionCall @__spirvify_log{{.*}}(
   // CHECK-NEXT: spirv.GL.Sqrt
   // CHECK-NEXT: spirv.ReturnValue
   func.func @accurate(%x: f32) -> f32 {
@@ -48,6 +48,6 @@ module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader
     return %max : f32
   }
 
-  // CHECK-LABEL: spirv.func @__spirvify_log(
+  // CHECK-LABEL: spirv.func @__spirvify_log{{.*}}(
   // CHECK-NOT: spirv.func @__spirvify_log
 }

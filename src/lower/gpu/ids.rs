@@ -1,7 +1,7 @@
 //! Where an invocation is in the grid, and how large the parts of the grid are.
 
 use crate::error::{Result, refuse};
-use crate::launches::Extent;
+
 use crate::lower::{Lowering, kernel};
 use crate::mlir::Operation;
 use crate::numbers::Num;
@@ -47,10 +47,10 @@ impl<'b, 'c> Lowering<'b, 'c> {
     /// That of this function if it states one, else that of each kernel of the module, which might call it.
     fn possible_workgroup_sizes(&self) -> Vec<Option<[i32; 3]>> {
         let function = self.origins.borrow()[0];
-        match Extent::Workgroup.of(function) {
+        match self.unit.survey.workgroup_size(function) {
             None if !kernel::is_kernel(function) => {
                 let kernels = self.unit.survey.functions.iter().filter(|&&other| kernel::is_kernel(other));
-                kernels.map(|&kernel| Extent::Workgroup.of(kernel)).collect()
+                kernels.map(|&kernel| self.unit.survey.workgroup_size(kernel)).collect()
             }
             own => vec![own],
         }
