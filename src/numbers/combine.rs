@@ -72,27 +72,4 @@ impl Combiner {
     pub fn apply<'b>(self, left: Num<'b>, right: Num<'b>) -> Num<'b> {
         Rule::compute(self.op_name(left.element), &[left, right], left.element)
     }
-
-    /// The value that leaves any other unchanged, in `model`'s type.
-    pub fn identity(self, model: Num<'_>) -> Num<'_> {
-        if model.element.is_float() {
-            let value = match self {
-                Add => -0.0,
-                Mul => 1.0,
-                Minimum => f64::INFINITY,
-                Maximum => f64::NEG_INFINITY,
-                _ => f64::NAN,
-            };
-            return model.with(model.val.literal(value));
-        }
-        let minimum =
-            || model.literal(1).int(crate::spirv::Op::ShiftLeftLogical, model.literal(i64::from(model.width()) - 1));
-        match self {
-            Mul => model.literal(1),
-            And | MinUnsigned => model.literal(-1),
-            MaxSigned => minimum(),
-            MinSigned => minimum().int(crate::spirv::Op::BitwiseXor, model.literal(-1)),
-            _ => model.literal(0),
-        }
-    }
 }

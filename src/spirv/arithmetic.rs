@@ -48,7 +48,7 @@ macro_rules! instructions {
 
 impl<'b> Val<'b> {
     instructions! { binary:
-        signed_div = SDiv, unsigned_div = UDiv, unsigned_rem = UMod, shift_right_signed = ShiftRightArithmetic,
+        unsigned_rem = UMod, shift_right_signed = ShiftRightArithmetic,
         /// Signed; undefined for a NaN.
         min = SMin | FMin,
         /// Signed; undefined for a NaN.
@@ -61,7 +61,7 @@ impl<'b> Val<'b> {
         equals = IEqual | FOrdEqual, differs = INotEqual | FUnordNotEqual,
         less = SLessThan | FOrdLessThan, at_most = SLessThanEqual | FOrdLessThanEqual,
         greater = SGreaterThan | FOrdGreaterThan, at_least = SGreaterThanEqual | FOrdGreaterThanEqual,
-        unsigned_less = ULessThan, unsigned_greater = UGreaterThan,
+        unsigned_less = ULessThan,
     }
 
     /// A constant of this value's type.

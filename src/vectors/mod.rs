@@ -23,6 +23,6 @@ pub use backend::Backend;
 pub use memory::{load, store};
 pub use ops::{VectorOp, Vectors};
 pub use position::{Position, extract, insert};
-pub use rearrange::{broadcast, gather, map, regroup};
+pub use rearrange::{gather, map, regroup};
 pub use reduce::identity;
 pub use vector::{Vector, fragment_lengths, natural_width, point_of, signature_width};

@@ -105,7 +105,11 @@ pub(super) fn permute<'c, B: Backend<'c>>(
     strided(b, source, shape, 0, &strides)
 }
 
-pub fn broadcast<'c, B: Backend<'c>>(b: &B, source: &Vector<B::Fragment>, shape: &[usize]) -> Vector<B::Fragment> {
+pub(super) fn broadcast<'c, B: Backend<'c>>(
+    b: &B,
+    source: &Vector<B::Fragment>,
+    shape: &[usize],
+) -> Vector<B::Fragment> {
     let added = shape.len() - source.ty.shape.len();
     let followed = |dimension: usize| dimension.checked_sub(added).filter(|&own| source.ty.shape[own] != 1);
     permute(b, source, shape, &(0..shape.len()).map(followed).collect::<Vec<_>>())
