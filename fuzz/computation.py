@@ -17,7 +17,9 @@ def division(b: Body) -> Value:
     # Even and not zero, so never -1 either.
     even = b.binary("andi", b.value(left.type), b.constant(left.type, [b.random.choice((-2, 30))]))
     divisor = b.binary("ori", even, b.constant(left.type, [2]))
-    return b.binary(b.random.choice(("divsi", "divui", "remsi", "remui", "floordivsi", "ceildivui")), left, divisor)
+    # Past 64 bits, the CPU's floordivsi is wrong.
+    flooring = "floordivsi" if left.type.width <= 64 else "divsi"
+    return b.binary(b.random.choice(("divsi", "divui", "remsi", "remui", flooring, "ceildivui")), left, divisor)
 
 
 def shift(b: Body) -> Value:
