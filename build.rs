@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 /// Every file that holds a `#[cxx::bridge]`. Only a change to these or to `cpp/` reruns CMake.
 const BRIDGES: &[&str] =
-    &["src/mlir/availability.rs", "src/mlir/context.rs", "src/mlir/edit.rs", "src/mlir/spirv.rs", "src/plugin.rs"];
+    &["src/mlir/availability.rs", "src/mlir/context.rs", "src/mlir/bridge.rs", "src/mlir/spirv.rs", "src/plugin.rs"];
 
 fn main() {
     for path in BRIDGES.iter().chain(&["cpp"]) {

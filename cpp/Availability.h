@@ -2,7 +2,7 @@
 // does not reach.
 #pragma once
 
-#include "Edit.h"
+#include "Bridge.h"
 
 namespace spirvify {
 

@@ -1,7 +1,7 @@
 // What a program that owns its context needs beyond MLIR's C API.
 #pragma once
 
-#include "Edit.h"
+#include "Bridge.h"
 
 #include <memory>
 

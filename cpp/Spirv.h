@@ -2,7 +2,7 @@
 // which MLIR's C API reaches.
 #pragma once
 
-#include "Edit.h"
+#include "Bridge.h"
 
 namespace spirvify {
 

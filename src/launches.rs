@@ -2,9 +2,34 @@
 
 use crate::distribute::Size;
 use crate::mlir::{Attribute, Operation};
+use rustc_hash::FxHashMap;
 
 /// The passes that move each `gpu.launch`'s body, with its constants, into a `gpu.module`.
 pub const OUTLINE: &str = "gpu-launch-sink-index-computations,gpu-kernel-outlining";
+
+/// The `gpu.launch_func` ops of one `gpu.module`, by the name of their kernel.
+#[derive(Clone, Default)]
+pub struct Launches<'c>(FxHashMap<Attribute<'c>, Vec<Operation<'c>>>);
+
+impl<'c> Launches<'c> {
+    /// Looks through the module around `kernels`.
+    pub fn of(kernels: Operation<'c>) -> Self {
+        let is_own = |op: Operation| {
+            op.name() == "gpu.launch_func" && op.required("kernel").referenced_name() == kernels.attribute("sym_name")
+        };
+        let mut launches = Self::default();
+        kernels.parent().into_iter().flat_map(|host| host.find_all(is_own)).for_each(|launch| launches.add(launch));
+        launches
+    }
+
+    pub fn add(&mut self, launch: Operation<'c>) {
+        self.0.entry(launch.required("kernel").leaf_name().expect("a reference")).or_default().push(launch);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
@@ -20,23 +45,17 @@ impl Extent {
     }
 
     /// From the kernel's attributes; else from its launches, if all have the same constants.
-    pub fn of(self, kernel: Operation<'_>) -> Option<[i32; 3]> {
-        self.stated(kernel).or_else(|| self.given(kernel, &launches_beside(kernel)))
-    }
-
-    /// Like [`Self::of`], but reads no IR besides the kernel and these `gpu.launch_func` ops.
-    pub fn given(self, kernel: Operation<'_>, launches: &[Operation<'_>]) -> Option<[i32; 3]> {
+    pub fn of<'c>(self, kernel: Operation<'c>, launches: &Launches<'c>) -> Option<[i32; 3]> {
         self.stated(kernel).or_else(|| {
-            let name = |op: Operation| Some(op.attribute("sym_name")?.symbol_reference().to_string());
-            let reference = format!("{}::{}", name(kernel.parent()?)?, name(kernel)?);
-            let own = launches.iter().filter(|launch| launch.required("kernel").to_string() == reference);
-            let sizes: Vec<_> = own.map(|&launch| self.of_launch(launch)).collect();
-            sizes.first().copied()?.filter(|_| sizes.iter().all(|size| *size == sizes[0]))
+            let mut sizes =
+                launches.0.get(&kernel.attribute("sym_name")?)?.iter().map(|&launch| self.of_launch(launch));
+            let first = sizes.next()?;
+            first.filter(|_| sizes.all(|size| size == first))
         })
     }
 
     fn stated(self, kernel: Operation<'_>) -> Option<[i32; 3]> {
-        let abi = kernel.attribute("spirv.entry_point_abi").and_then(Attribute::as_entry_point_abi);
+        let abi = kernel.entry_point_abi();
         let in_abi = abi.map(|abi| abi.workgroup_size).filter(|size| self == Self::Workgroup && !size.is_empty());
         let known = || {
             let size = kernel.attribute(self.attribute()).or(kernel.attribute(&format!("gpu.{}", self.attribute())))?;
@@ -61,13 +80,4 @@ pub fn lanes_spanned(op: Operation<'_>) -> Option<i64> {
         "gpu.subgroup_reduce" => Some(number(op, "cluster_size")? * number(op, "cluster_stride").unwrap_or(1)),
         _ => None,
     }
-}
-
-/// The `gpu.launch_func` ops beside the kernel's module.
-fn launches_beside(kernel: Operation<'_>) -> Vec<Operation<'_>> {
-    let mut launches = Vec::new();
-    if let Some(host) = kernel.parent().and_then(Operation::parent) {
-        host.walk(|op| launches.extend((op.name() == "gpu.launch_func").then_some(op)));
-    }
-    launches
 }

@@ -21,3 +21,6 @@ mod to_llvm;
 pub mod types;
 mod unroll;
 mod vectors;
+
+pub use numbers::IntPredicate;
+pub use target::ATTRIBUTE as TARGET_ENV;

@@ -13,7 +13,15 @@ pub const PARAMETERS: usize = 255;
 pub const STRUCT_MEMBERS: usize = 16_383;
 /// What fits the 16-bit word count of one instruction.
 pub const CONSTANT_ELEMENTS: usize = 65_532;
-/// Instructions in one function; SPIR-V has 4,194,303 ids.
+/// Instructions and blocks that are built for one module; SPIR-V has 4,194,303 ids.
 pub const INSTRUCTIONS: usize = 4_000_000;
+/// Blocks of one region.
+pub const BLOCKS: usize = 100_000;
+/// Variables of one function; SPIR-V allows 524,287.
+pub const LOCAL_VARIABLES: usize = 500_000;
+/// SPIR-V's limit on the variables of a module.
+pub const GLOBAL_VARIABLES: usize = 65_535;
+/// Calls that are inlined into one function. They can multiply without making any instruction.
+pub const INLINED_CALLS: usize = 65_536;
 /// Elements that are set aside for an allocation whose size is dynamic but bounded.
 pub const BOUNDED_ALLOCATION: i128 = 1 << 20;

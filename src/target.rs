@@ -45,10 +45,10 @@ impl Target {
     pub fn new(environment: Attribute<'_>, index_width: u32) -> Self {
         let mut facts = environment.as_target_env().expect("a target environment");
         // Such a target is no device's: it lists what functions may use beyond Vulkan's own buffers.
-        if !facts.features.iter().any(|feature| feature == "Shader" || feature == "Kernel") {
+        if !facts.has("Shader") && !facts.has("Kernel") {
             facts.features.push("SPV_KHR_storage_buffer_storage_class".into());
         }
-        let has = |feature: &str| facts.features.iter().any(|known| known == feature);
+        let has = |feature: &str| facts.has(feature);
         let available = Scalar::ALL.into_iter().filter(|scalar| scalar.capability().is_none_or(has));
         Self {
             flavor: if has("Kernel") { Flavor::Kernel } else { Flavor::Shader },
@@ -60,15 +60,14 @@ impl Target {
         }
     }
 
-    /// Whether the target has this capability or extension.
     pub fn has(&self, feature: &str) -> bool {
-        self.facts.features.iter().any(|known| known == feature)
+        self.facts.has(feature)
     }
 
     pub fn require(&self, feature: &str, user: impl std::fmt::Display) -> Result<()> {
         if !self.has(feature) {
             let kind = if feature.starts_with("SPV_") { "extension" } else { "capability" };
-            refuse!("{user} needs the {feature} {kind}, which the target lacks");
+            refuse!("{user} needs the {feature} {kind}, which the target lacks; add it if the device has it");
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use crate::Dispatch;
 use anyhow::{Context, Result, ensure};
 use ash::vk;
-use rspirv::spirv::{Decoration, StorageClass};
+use rspirv::spirv::{Decoration, ExecutionMode, StorageClass};
 use std::cmp::Reverse;
 use std::ffi::CStr;
 
@@ -130,8 +130,35 @@ impl Adapter {
         subgroup
     }
 
+    /// Whether a kernel may ask for this execution mode on floats of this width. Any other mode is allowed.
+    pub(crate) fn has_float_mode(&self, mode: ExecutionMode, width: u32) -> bool {
+        let mut p = vk::PhysicalDeviceFloatControlsProperties::default();
+        if self.has_extension(ash::khr::shader_float_controls::NAME) {
+            let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut p);
+            // SAFETY: the device has the extension that defines the structure.
+            unsafe { self.instance().get_physical_device_properties2(self.physical, &mut all) };
+        }
+        let by_width = match mode {
+            ExecutionMode::SignedZeroInfNanPreserve => [
+                p.shader_signed_zero_inf_nan_preserve_float16,
+                p.shader_signed_zero_inf_nan_preserve_float32,
+                p.shader_signed_zero_inf_nan_preserve_float64,
+            ],
+            ExecutionMode::DenormPreserve => {
+                [p.shader_denorm_preserve_float16, p.shader_denorm_preserve_float32, p.shader_denorm_preserve_float64]
+            }
+            ExecutionMode::RoundingModeRTE => [
+                p.shader_rounding_mode_rte_float16,
+                p.shader_rounding_mode_rte_float32,
+                p.shader_rounding_mode_rte_float64,
+            ],
+            _ => return true,
+        };
+        by_width.get(width as usize / 32) == Some(&vk::TRUE)
+    }
+
     /// Vulkan leaves going past a limit undefined, so each is checked first.
-    pub(crate) fn check_limits(&self, dispatches: &[Dispatch<'_>], buffers: &[Vec<u8>]) -> Result<()> {
+    pub(crate) fn check_limits(&self, dispatches: &[Dispatch<'_>], buffers: &[&[u8]]) -> Result<()> {
         let limits = &self.properties.limits;
         self.at_most("buffers", buffers.len(), limits.max_per_stage_descriptor_storage_buffers)?;
         for buffer in buffers {

@@ -1,6 +1,6 @@
 //! A storage buffer in the device's own memory, with a twin that the host can reach.
 
-use crate::device::Device;
+use crate::device::{Device, Lifetime};
 use anyhow::{Context, Result};
 use ash::vk::{self, BufferUsageFlags as Usage, MemoryPropertyFlags as Memory};
 use std::marker::PhantomData;
@@ -20,19 +20,18 @@ impl<'a> Buffer<'a> {
         let buffer =
             Self::allocate(device, size).with_context(|| format!("cannot allocate a buffer of {size} bytes"))?;
         // SAFETY: the mapping is `size` bytes long, and the device is not using it yet.
-        let mapped = unsafe {
-            buffer.mapping.write_bytes(0, size as usize);
-            std::slice::from_raw_parts_mut(buffer.mapping, bytes.len())
-        };
-        mapped.copy_from_slice(bytes);
+        unsafe {
+            buffer.mapping.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+            buffer.mapping.add(bytes.len()).write_bytes(0, size as usize - bytes.len());
+        }
         Ok(buffer)
     }
 
-    /// Copies out the start of the staging buffer.
-    pub fn read(&self, bytes: &mut [u8]) {
-        // SAFETY: the mapping is `size` coherent bytes, and every submission is waited for.
-        let mapped = unsafe { std::slice::from_raw_parts(self.mapping, self.size as usize) };
-        bytes.copy_from_slice(&mapped[..bytes.len()]);
+    /// The staging buffer. No command can write to it any more.
+    pub fn into_bytes(self) -> &'a [u8] {
+        // SAFETY: the mapping is `size` coherent bytes, every submission is waited for, and the device
+        // releases nothing while it is borrowed.
+        unsafe { std::slice::from_raw_parts(self.mapping, self.size as usize) }
     }
 
     fn allocate(device: &'a Device<'a>, size: u64) -> Result<Self> {
@@ -51,14 +50,14 @@ fn create(device: &Device<'_>, size: u64, usage: Usage, kind: Memory) -> Result<
     let raw = &device.raw;
     // SAFETY: the size is not zero, and the memory is allocated to the buffer's requirements.
     unsafe {
-        let buffer = device.own(raw.create_buffer(&info, None), ash::Device::destroy_buffer)?;
+        let buffer = device.own(Lifetime::Run, raw.create_buffer(&info, None), ash::Device::destroy_buffer)?;
         let needs = raw.get_buffer_memory_requirements(buffer);
         let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(memory_type(
             device,
             needs.memory_type_bits,
             kind,
         )?);
-        let memory = device.own(raw.allocate_memory(&info, None), ash::Device::free_memory)?;
+        let memory = device.own(Lifetime::Run, raw.allocate_memory(&info, None), ash::Device::free_memory)?;
         raw.bind_buffer_memory(buffer, memory, 0)?;
         Ok((buffer, memory))
     }

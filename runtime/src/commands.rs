@@ -2,7 +2,7 @@
 
 use crate::Dispatch;
 use crate::buffer::Buffer;
-use crate::device::Device;
+use crate::device::{Device, Lifetime};
 use crate::pipeline::Bindings;
 use anyhow::{Context, Result};
 use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
@@ -20,7 +20,7 @@ impl<'a> Commands<'a> {
         // SAFETY: the device has a queue of this family. The pool frees the command buffer.
         unsafe {
             let pool = device.raw.create_command_pool(&info, None);
-            let pool = device.own(pool, ash::Device::destroy_command_pool)?;
+            let pool = device.own(Lifetime::Run, pool, ash::Device::destroy_command_pool)?;
             let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
             let raw = device.raw.allocate_command_buffers(&info)?[0];
             device.raw.begin_command_buffer(raw, &Default::default())?;
@@ -42,7 +42,7 @@ impl<'a> Commands<'a> {
         self.barrier();
     }
 
-    pub fn dispatch(&self, pipeline: vk::Pipeline, bindings: &Bindings<'a>, dispatch: &Dispatch<'_>) {
+    pub fn dispatch(&self, pipeline: vk::Pipeline, bindings: &Bindings, dispatch: &Dispatch<'_>) {
         let (device, point) = (&self.device.raw, vk::PipelineBindPoint::COMPUTE);
         let (stage, [x, y, z]) = (vk::ShaderStageFlags::COMPUTE, dispatch.workgroups);
         // SAFETY: the pipeline has the bindings' layout, and `check_limits` has seen the dispatch.

@@ -10,10 +10,19 @@ use std::cell::RefCell;
 type Destructor = Box<dyn FnOnce(&ash::Device)>;
 type Destroy<T> = unsafe fn(&ash::Device, T, Option<&vk::AllocationCallbacks<'_>>);
 
+/// How long the device keeps an object.
+#[derive(Clone, Copy)]
+pub enum Lifetime {
+    /// Until the next run. Such an object may refer to those of the session.
+    Run,
+    Session,
+}
+
 pub struct Device<'a> {
     pub raw: ash::Device,
     pub adapter: &'a Adapter,
-    destructors: RefCell<Vec<Destructor>>,
+    /// For each lifetime.
+    destructors: [RefCell<Vec<Destructor>>; 2],
 }
 
 impl<'a> Device<'a> {
@@ -29,29 +38,37 @@ impl<'a> Device<'a> {
         // SAFETY: `Features` holds only what the physical device offers.
         let raw = unsafe { adapter.instance().create_device(adapter.physical, &info, None) };
         let raw = raw.with_context(|| format!("cannot open {}", adapter.name()))?;
-        Ok(Self { raw, adapter, destructors: RefCell::default() })
+        Ok(Self { raw, adapter, destructors: Default::default() })
     }
 
-    /// Keeps a new object until the device is dropped.
+    /// Keeps a new object for that long.
     ///
     /// # Safety
     /// `created` comes from this device, and nothing else destroys it.
-    pub unsafe fn own<T: Copy + 'static>(&self, created: VkResult<T>, destroy: Destroy<T>) -> VkResult<T> {
+    pub unsafe fn own<T: Copy + 'static>(
+        &self,
+        lifetime: Lifetime,
+        created: VkResult<T>,
+        destroy: Destroy<T>,
+    ) -> VkResult<T> {
         let object = created?;
         // SAFETY: this runs once, on an idle device, after the objects made later are destroyed.
         let destructor = move |device: &ash::Device| unsafe { destroy(device, object, None) };
-        self.destructors.borrow_mut().push(Box::new(destructor));
+        self.destructors[lifetime as usize].borrow_mut().push(Box::new(destructor));
         Ok(object)
+    }
+
+    pub fn release(&mut self, lifetime: Lifetime) {
+        // SAFETY: no other thread uses the queue. A lost device counts as idle.
+        unsafe { self.raw.device_wait_idle() }.ok();
+        self.destructors[lifetime as usize].take().into_iter().rev().for_each(|destructor| destructor(&self.raw));
     }
 }
 
 impl Drop for Device<'_> {
     fn drop(&mut self) {
-        // SAFETY: no other thread uses the queue. A lost device counts as idle.
-        unsafe { self.raw.device_wait_idle() }.ok();
-        for destructor in self.destructors.take().into_iter().rev() {
-            destructor(&self.raw);
-        }
+        self.release(Lifetime::Run);
+        self.release(Lifetime::Session);
         // SAFETY: all of its objects are destroyed.
         unsafe { self.raw.destroy_device(None) }
     }

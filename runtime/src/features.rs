@@ -50,6 +50,9 @@ impl<'a> Features<'a> {
             let allowed = self.allow_extension(extension);
             allowed.with_context(|| format!("{device} cannot run the extension {extension}"))?;
         }
+        for (mode, width) in shader.modes_with_a_number() {
+            ensure!(self.adapter.has_float_mode(mode, width), "{device} lacks {mode:?} for floats of {width} bits");
+        }
         self.allow_wide_subgroup_types(shader);
         Ok(())
     }

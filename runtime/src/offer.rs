@@ -3,7 +3,7 @@
 use crate::Adapter;
 use crate::features::Features;
 use ash::vk;
-use rspirv::spirv::Capability;
+use rspirv::spirv::{Capability, ExecutionMode};
 
 /// Above the number of every capability that `Features` knows.
 const CAPABILITY_NUMBERS: u32 = 1 << 13;
@@ -20,6 +20,16 @@ pub struct Offer {
 }
 
 impl Adapter {
+    /// The capability for a float mode stands for that mode at each width that the device has.
+    fn offers(&self, capability: Capability) -> bool {
+        let allows = |capability| Features::none(self).allow(capability).is_ok();
+        let has_mode = |mode: ExecutionMode| {
+            let widths = [(16, Capability::Float16), (32, Capability::Shader), (64, Capability::Float64)];
+            widths.into_iter().all(|(width, needs)| !allows(needs) || self.has_float_mode(mode, width))
+        };
+        allows(capability) && format!("{capability:?}").parse().ok().is_none_or(has_mode)
+    }
+
     pub fn offer(&self) -> Offer {
         let (known, limits) = ((0..CAPABILITY_NUMBERS).filter_map(Capability::from_u32), self.limits());
         Offer {
@@ -28,7 +38,7 @@ impl Adapter {
                 vk::API_VERSION_1_2.. => 5,
                 _ => 3,
             },
-            capabilities: known.filter(|&capability| Features::none(self).allow(capability).is_ok()).collect(),
+            capabilities: known.filter(|&capability| self.offers(capability)).collect(),
             subgroup_size: self.subgroup_size(),
             max_workgroup_bytes: limits.max_compute_shared_memory_size,
             max_workgroup_invocations: limits.max_compute_work_group_invocations,

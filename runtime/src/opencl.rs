@@ -9,6 +9,7 @@ use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, ClMem};
 use opencl3::program::Program;
 use opencl3::types::CL_BLOCKING;
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 use std::io::Write;
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -39,14 +40,14 @@ pub struct Job {
     /// A valid module.
     pub words: Vec<u32>,
     pub launches: Vec<Launch>,
-    pub contents: Vec<Vec<u8>>,
+    pub contents: Vec<ByteBuf>,
     pub rounds: u32,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Outcome {
     pub device: String,
-    pub contents: Vec<Vec<u8>>,
+    pub contents: Vec<ByteBuf>,
     /// Of each launch in each round.
     pub times: Vec<Vec<Duration>>,
 }
@@ -121,7 +122,7 @@ impl OpenCl {
         }?)
     }
 
-    fn upload(&self, buffers: &mut [Buffer<u8>], contents: &[Vec<u8>]) -> Result<()> {
+    fn upload(&self, buffers: &mut [Buffer<u8>], contents: &[ByteBuf]) -> Result<()> {
         for (buffer, bytes) in buffers.iter_mut().zip(contents).filter(|(_, bytes)| !bytes.is_empty()) {
             // SAFETY: the buffer has room for the bytes, and the call returns once it has copied them.
             unsafe { self.queue.enqueue_write_buffer(buffer, CL_BLOCKING, 0, bytes, &[]) }?;
@@ -129,7 +130,7 @@ impl OpenCl {
         Ok(())
     }
 
-    fn download(&self, buffers: &[Buffer<u8>], contents: &mut [Vec<u8>]) -> Result<()> {
+    fn download(&self, buffers: &[Buffer<u8>], contents: &mut [ByteBuf]) -> Result<()> {
         for (buffer, bytes) in buffers.iter().zip(contents).filter(|(_, bytes)| !bytes.is_empty()) {
             // SAFETY: as in `upload`.
             unsafe { self.queue.enqueue_read_buffer(buffer, CL_BLOCKING, 0, bytes, &[]) }?;

@@ -1,10 +1,10 @@
 //! The C functions that `mlir-runner` expects of a Vulkan runtime. A launch copies its buffers to
 //! the device and back before it returns, so a stream has nothing to hold.
 
-use crate::{Adapter, Dispatch, Shader, Timing};
+use crate::{Adapter, Dispatch, Session, Shader, Timing};
 use anyhow::{Context, Result, ensure};
 use std::ffi::{CStr, c_char, c_void};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 use std::{env, process, slice};
 
@@ -18,6 +18,7 @@ fn or_exit<T>(result: Result<T>) -> T {
 
 pub struct Module {
     shader: Shader,
+    session: Mutex<Option<Session<'static>>>,
     /// Boxed, because callers keep their addresses.
     #[allow(clippy::vec_box)]
     kernels: Mutex<Vec<Box<Kernel>>>,
@@ -45,7 +46,11 @@ extern "C" fn destroy_stream(_stream: *mut c_void) {}
 unsafe extern "C" fn load_module(binary: *const u8, size: usize) -> Box<Module> {
     // SAFETY: the caller's promise.
     let bytes = unsafe { slice::from_raw_parts(binary, size) };
-    Box::new(Module { shader: or_exit(Shader::from_bytes(bytes)), kernels: Mutex::default() })
+    Box::new(Module {
+        shader: or_exit(Shader::from_bytes(bytes)),
+        session: Mutex::default(),
+        kernels: Mutex::default(),
+    })
 }
 
 #[unsafe(export_name = "mgpuModuleUnload")]
@@ -78,35 +83,43 @@ unsafe extern "C" fn launch(
     // SAFETY: the caller's promise. A kernel is freed with its module, so that is alive.
     unsafe {
         let buffers: Vec<_> = (0..count / 2).map(|i| parameters.add(i).read().map(|field| field.read())).collect();
-        let read = |&[address, size]: &[usize; 2]| (0..size).map(|i| (address as *const u8).add(i).read()).collect();
-        let mut contents: Vec<Vec<u8>> = buffers.iter().map(read).collect();
-        print(&or_exit(run(&(*kernel.module).shader, &kernel.name, [x, y, z], &buffers, &mut contents)));
-        for (&[address, size], bytes) in buffers.iter().zip(&contents) {
-            // A constant's memory may be read-only.
-            if size > 0 && slice::from_raw_parts(address as *const u8, size) != bytes {
-                (address as *mut u8).copy_from_nonoverlapping(bytes.as_ptr(), size);
-            }
-        }
+        print(&or_exit((*kernel.module).run(&kernel.name, [x, y, z], &buffers)));
     }
 }
 
-fn run(
-    shader: &Shader,
-    entry: &str,
-    grid: [usize; 3],
-    buffers: &[[usize; 2]],
-    contents: &mut [Vec<u8>],
-) -> Result<Timing> {
-    let workgroups = grid.map(|count| count.try_into().unwrap_or(u32::MAX));
-    let before = contents.to_vec();
-    let adapter = Adapter::open(env::var("SPIRVIFY_DEVICE").ok().as_deref())?;
-    let timings = adapter.time(&[Dispatch { shader, entry, workgroups, push_constants: &[] }], contents, 1)?;
-    // Each argument had a copy of its own, so what was written through one was not seen through another.
-    for (written, &[start, size]) in buffers.iter().enumerate().filter(|&(i, _)| before[i] != contents[i]) {
-        let overlapping = buffers.iter().filter(|&&[other, length]| other < start + size && start < other + length);
-        ensure!(overlapping.count() == 1, "@{entry} writes to argument {written}, which overlaps another argument");
+/// Opened at the first launch.
+fn adapter() -> &'static Adapter {
+    static ADAPTER: OnceLock<Adapter> = OnceLock::new();
+    ADAPTER.get_or_init(|| or_exit(Adapter::open(env::var("SPIRVIFY_DEVICE").ok().as_deref())))
+}
+
+impl Module {
+    /// # Safety
+    /// Each buffer is the address and the size of memory that is the caller's, and writable if the kernel changes it.
+    unsafe fn run(&self, entry: &str, grid: [usize; 3], buffers: &[[usize; 2]]) -> Result<Timing> {
+        let (shader, workgroups) = (&self.shader, grid.map(|count| count.try_into().unwrap_or(u32::MAX)));
+        let mut session = self.session.lock().unwrap_or_else(PoisonError::into_inner);
+        let session = session.get_or_insert_with(|| or_exit(Session::new(adapter(), [shader].into_iter())));
+        let read = |&[address, size]: &[usize; 2]| match size {
+            0 => &[][..],
+            // SAFETY: the caller's promise. Nothing is written until the last of these is read.
+            _ => unsafe { slice::from_raw_parts(address as *const u8, size) },
+        };
+        let inputs: Vec<_> = buffers.iter().map(read).collect();
+        let (mut timings, outputs) =
+            session.run(&[Dispatch { shader, entry, workgroups, push_constants: &[] }], &inputs, 1)?;
+        // A constant's memory may be read-only.
+        let changed: Vec<_> = (0..buffers.len()).filter(|&position| inputs[position] != outputs[position]).collect();
+        for written in changed {
+            // Each argument had a copy of its own, so what was written through one was not seen through another.
+            let [start, size] = buffers[written];
+            let overlapping = buffers.iter().filter(|&&[other, length]| other < start + size && start < other + length);
+            ensure!(overlapping.count() == 1, "@{entry} writes to argument {written}, which overlaps another argument");
+            // SAFETY: the caller's promise; the output has the size of the input.
+            unsafe { (start as *mut u8).copy_from_nonoverlapping(outputs[written].as_ptr(), size) };
+        }
+        timings.pop().context("the kernel did not run")
     }
-    timings.into_iter().next().context("the kernel did not run")
 }
 
 fn print(timing: &Timing) {
@@ -114,44 +127,4 @@ fn print(timing: &Timing) {
     println!("Compute shader execution time: {:.3}us", on_device.as_secs_f64() * 1e6);
     println!("Command buffer submit time: {}us", timing.submission.as_micros());
     println!("Wait idle time: {}us", timing.wait.as_micros());
-}
-
-/// A memref, as MLIR's C interface passes it.
-#[repr(C)]
-struct Descriptor<T, const RANK: usize> {
-    allocated: *mut T,
-    aligned: *mut T,
-    offset: isize,
-    sizes: [isize; RANK],
-    strides: [isize; RANK],
-}
-
-/// # Safety
-/// Every element that the sizes and strides reach from `first` may be written.
-unsafe fn fill<T: Copy>(first: *mut T, sizes: &[isize], strides: &[isize], value: T) {
-    // SAFETY: the caller's promise.
-    unsafe {
-        let Some((&size, inner)) = sizes.split_first() else { return first.write(value) };
-        (0..size).for_each(|index| fill(first.offset(index * strides[0]), inner, &strides[1..], value));
-    }
-}
-
-macro_rules! fillers {
-    ($($name:literal: $ty:ty, $rank:literal;)*) => {$(
-        const _: () = {
-            /// # Safety
-            /// The descriptor is that of a live memref.
-            #[unsafe(export_name = concat!("_mlir_ciface_fillResource", $name))]
-            unsafe extern "C" fn filler(memref: &Descriptor<$ty, $rank>, value: $ty) {
-                // SAFETY: the caller's promise.
-                unsafe { fill(memref.aligned.offset(memref.offset), &memref.sizes, &memref.strides, value) }
-            }
-        };
-    )*};
-}
-
-fillers! {
-    "1DFloat": f32, 1; "2DFloat": f32, 2; "3DFloat": f32, 3;
-    "1DInt": i32, 1; "2DInt": i32, 2; "3DInt": i32, 3;
-    "1DInt8": i8, 1; "2DInt8": i8, 2; "3DInt8": i8, 3;
 }

@@ -1,19 +1,33 @@
 //! What a SPIR-V binary asks of the device and of the caller.
 
-use crate::usage::Usage;
+use crate::usage::{Definitions, Usage};
 use anyhow::{Context, Result, anyhow, ensure};
 use rspirv::dr::{self, Instruction, Operand};
-use rspirv::spirv::{Capability, ExecutionMode};
+use rspirv::spirv::{Capability, ExecutionMode, Word};
+use std::collections::HashMap;
 
 pub struct Shader {
     words: Vec<u32>,
     module: dr::Module,
+    definitions: Definitions,
+    entries: HashMap<String, Word>,
+    workgroup_sizes: HashMap<Word, [u32; 3]>,
 }
 
 impl Shader {
     pub fn new(words: Vec<u32>) -> Result<Self> {
         let module = dr::load_words(&words).map_err(|error| anyhow!("not SPIR-V: {error}"))?;
-        Ok(Self { words, module })
+        let entry =
+            |point: &Instruction| (point.operands[2].unwrap_literal_string().into(), point.operands[1].unwrap_id_ref());
+        let size = |mode: &Instruction| match &mode.operands[..] {
+            [function, Operand::ExecutionMode(ExecutionMode::LocalSize), x, y, z] => {
+                Some((function.unwrap_id_ref(), [x, y, z].map(Operand::unwrap_literal_bit32)))
+            }
+            _ => None,
+        };
+        let (entries, workgroup_sizes) =
+            (module.entry_points.iter().map(entry).collect(), module.execution_modes.iter().filter_map(size).collect());
+        Ok(Self { words, definitions: Definitions::of(&module), module, entries, workgroup_sizes })
     }
 
     /// From the bytes of a `.spv` file.
@@ -44,14 +58,7 @@ impl Shader {
 
     /// The entry point's `LocalSize`.
     pub fn workgroup_size(&self, entry: &str) -> Result<[u32; 3]> {
-        let function = self.function_of(entry)?;
-        let size_of = |mode: &Instruction| match &mode.operands[..] {
-            [id, Operand::ExecutionMode(ExecutionMode::LocalSize), x, y, z] if id == function => {
-                Some([x, y, z].map(Operand::unwrap_literal_bit32))
-            }
-            _ => None,
-        };
-        let size = self.module.execution_modes.iter().find_map(size_of);
+        let size = self.workgroup_sizes.get(&self.function_of(entry)?).copied();
         size.with_context(|| format!("entry point '{entry}' has no workgroup size"))
     }
 
@@ -61,12 +68,17 @@ impl Shader {
     }
 
     pub(crate) fn usage(&self, entry: &str) -> Result<Usage<'_>> {
-        Ok(Usage::of(&self.module, self.function_of(entry)?.unwrap_id_ref()))
+        Ok(Usage::of(&self.module, &self.definitions, self.function_of(entry)?))
     }
 
-    fn function_of(&self, entry: &str) -> Result<&Operand> {
-        let mut entries = self.module.entry_points.iter();
-        let found = entries.find(|point| point.operands[2].unwrap_literal_string() == entry);
-        Ok(&found.with_context(|| format!("no entry point '{entry}'"))?.operands[1])
+    pub(crate) fn modes_with_a_number(&self) -> impl Iterator<Item = (ExecutionMode, u32)> {
+        self.module.execution_modes.iter().filter_map(|declaration| match declaration.operands[..] {
+            [_, Operand::ExecutionMode(mode), Operand::LiteralBit32(number)] => Some((mode, number)),
+            _ => None,
+        })
+    }
+
+    fn function_of(&self, entry: &str) -> Result<Word> {
+        self.entries.get(entry).copied().with_context(|| format!("no entry point '{entry}'"))
     }
 }

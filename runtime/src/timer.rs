@@ -1,13 +1,13 @@
 //! Times dispatches by the device's own clock.
 
 use crate::commands::Commands;
-use crate::device::Device;
+use crate::device::{Device, Lifetime};
 use anyhow::Result;
 use ash::vk;
 use std::time::Duration;
 
 /// How long one round of dispatches took.
-#[derive(Default)]
+#[derive(Default, Debug)]
 pub struct Timing {
     /// Of each dispatch, without transfers; empty if the device has no clock.
     pub dispatches: Vec<Duration>,
@@ -29,8 +29,9 @@ impl<'a> Timer<'a> {
         let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP);
         let info = info.query_count(2 * dispatches as u32);
         // SAFETY: the queue has a clock, and the pool is not empty.
-        let create =
-            || unsafe { device.own(device.raw.create_query_pool(&info, None), ash::Device::destroy_query_pool) };
+        let create = || unsafe {
+            device.own(Lifetime::Run, device.raw.create_query_pool(&info, None), ash::Device::destroy_query_pool)
+        };
         let pool = (device.adapter.clock().1 > 0 && dispatches > 0).then(create).transpose()?;
         Ok(Self { device, pool, dispatches })
     }

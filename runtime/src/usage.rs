@@ -2,19 +2,35 @@
 
 use rspirv::dr::{Instruction, Module, Operand};
 use rspirv::spirv::{Decoration, Op, StorageClass, Word};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+
+/// The position of each id in the module's lists.
+pub struct Definitions {
+    functions: HashMap<Option<Word>, usize>,
+    globals: HashMap<Option<Word>, usize>,
+}
+
+impl Definitions {
+    pub fn of(module: &Module) -> Self {
+        Self {
+            functions: module.functions.iter().map(|function| function.def_id()).zip(0..).collect(),
+            globals: module.types_global_values.iter().map(|global| global.result_id).zip(0..).collect(),
+        }
+    }
+}
 
 pub struct Usage<'a> {
     module: &'a Module,
+    definitions: &'a Definitions,
     /// Every id that the entry point or its callees mention.
     ids: HashSet<Word>,
 }
 
 impl<'a> Usage<'a> {
-    pub fn of(module: &'a Module, entry: Word) -> Self {
+    pub fn of(module: &'a Module, definitions: &'a Definitions, entry: Word) -> Self {
         let (mut ids, mut pending) = (HashSet::new(), vec![entry]);
         while let Some(next) = pending.pop() {
-            let function = module.functions.iter().find(|function| function.def_id() == Some(next));
+            let function = definitions.functions.get(&Some(next)).map(|&position| &module.functions[position]);
             for instruction in function.into_iter().flat_map(|function| function.all_inst_iter()) {
                 for (position, id) in instruction.operands.iter().filter_map(Operand::id_ref_any).enumerate() {
                     if ids.insert(id) && position == 0 && instruction.class.opcode == Op::FunctionCall {
@@ -23,7 +39,7 @@ impl<'a> Usage<'a> {
                 }
             }
         }
-        Self { module, ids }
+        Self { module, definitions, ids }
     }
 
     /// The largest number that a variable has for `DescriptorSet` or `Binding`.
@@ -38,9 +54,8 @@ impl<'a> Usage<'a> {
     }
 
     pub fn variables_in(&self, class: StorageClass) -> impl Iterator<Item = &'a Instruction> {
-        self.module.types_global_values.iter().filter(move |global| {
-            let is_used = global.result_id.is_some_and(|id| self.ids.contains(&id));
-            is_used && global.class.opcode == Op::Variable && global.operands[0].unwrap_storage_class() == class
+        self.ids.iter().filter_map(|&id| self.global(id)).filter(move |global| {
+            global.class.opcode == Op::Variable && global.operands[0].unwrap_storage_class() == class
         })
     }
 
@@ -68,7 +83,7 @@ impl<'a> Usage<'a> {
     }
 
     fn global(&self, id: Word) -> Option<&'a Instruction> {
-        self.module.types_global_values.iter().find(|global| global.result_id == Some(id))
+        self.definitions.globals.get(&Some(id)).map(|&position| &self.module.types_global_values[position])
     }
 }
 

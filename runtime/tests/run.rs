@@ -61,14 +61,14 @@ fn dispatches_run_in_order_on_buffers_of_any_size() {
     let digits = [2u32, 3].map(u32::to_le_bytes);
     let mut buffers = [vec![1], vec![], vec![9; 5]];
     let dispatches = digits.each_ref().map(|digit| dispatch(&shader, digit));
-    Adapter::open(None).unwrap().run(&dispatches, &mut buffers).unwrap();
+    Adapter::open(None).unwrap().run(&dispatches, &mut buffers, 1).unwrap();
     assert_eq!(buffers, [vec![123], vec![], vec![9; 5]]);
 }
 
 #[test]
 fn what_the_driver_could_crash_on_is_an_error() {
     let adapter = Adapter::open(None).unwrap();
-    let error = |dispatch| format!("{:#}", adapter.run(&[dispatch], &mut [vec![0; 4]]).unwrap_err());
+    let error = |dispatch| format!("{:#}", adapter.run(&[dispatch], &mut [vec![0; 4]], 1).unwrap_err());
     let (shader, opencl) = (append_digit(&[Capability::Shader]), append_digit(&[Capability::Kernel]));
 
     assert_eq!(error(dispatch(&shader, &[])), "the module reads push constants, but none were given");

@@ -53,12 +53,6 @@ pub fn each_op<'c>(op: Operation<'c>, mut visit: impl FnMut(Operation<'c>)) {
     op.walk(visit);
 }
 
-pub fn contains<'c>(op: Operation<'c>, is_wanted: impl Fn(Operation<'c>) -> bool) -> bool {
-    let mut found = false;
-    each_op(op, |inner| found = found || is_wanted(inner));
-    found
-}
-
 /// The operands of an op and of all those inside it.
 pub fn used_by(op: Operation<'_>) -> Values<'_> {
     let mut used = Vec::new();

@@ -2,6 +2,7 @@
 
 use super::{Operator, Size};
 use crate::mlir::{Attribute, Block, Context, Editor, Inserter, InsertionPoint, Operation, Type, TypeKind, Value};
+use crate::numbers::IntPredicate;
 
 #[derive(Clone, Copy)]
 pub struct Emit<'e, 'c> {
@@ -70,7 +71,7 @@ impl<'e, 'c> Emit<'e, 'c> {
         }
     }
 
-    pub fn compare(self, a: Value<'c>, predicate: Predicate, b: Value<'c>) -> Value<'c> {
+    pub fn compare(self, a: Value<'c>, predicate: IntPredicate, b: Value<'c>) -> Value<'c> {
         let predicate = Attribute::integer(self.context, 64, predicate as i64);
         self.at.value("arith.cmpi", &[a, b], Type::integer(self.context, 1), &[("predicate", predicate)])
     }
@@ -158,12 +159,4 @@ impl<'e, 'c> Emit<'e, 'c> {
         no.at.op("scf.yield", &otherwise(no), &[]);
         op.results().collect()
     }
-}
-
-/// The numbers are those of `arith::CmpIPredicate`.
-#[derive(Clone, Copy)]
-pub enum Predicate {
-    Equal = 0,
-    SignedLess = 2,
-    UnsignedLess = 6,
 }

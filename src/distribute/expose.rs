@@ -10,8 +10,8 @@
 use super::copy::{Copier, statements};
 use super::emit::{Emit, Values};
 use super::steps::fits_in_buffer;
-use super::symbols::Symbols;
 use super::{Operator, Size, guard};
+use crate::mlir::Symbols;
 use crate::mlir::{Attribute, Block, Editor, Operation, Value};
 use rustc_hash::FxHashMap;
 

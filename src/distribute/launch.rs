@@ -8,13 +8,14 @@
 //!                                               %sum = %x + all of partials
 //! ```
 
-use super::emit::{Emit, Predicate, Values};
+use super::emit::{Emit, Values};
 use super::expose::top_level;
 use super::grid::{self, Axis, MOST_REDUCING_GROUPS};
 use super::jam::Points;
 use super::nest::{Nest, Range};
 use super::{Operator, Settings, Size};
 use crate::mlir::{Block, Editor, Type, Value};
+use crate::numbers::IntPredicate;
 use Operator::{Add, Mul, Sub};
 use rustc_hash::FxHashMap;
 
@@ -88,7 +89,7 @@ impl<'c> Launch<'c> {
             totals.iter().zip(partials).for_each(|(&total, &buffer)| emit.store(total, buffer, workgroup));
             Vec::new()
         };
-        emit.choose(emit.compare(invocation, Predicate::Equal, emit.index(0)), &[], store, |_| Vec::new());
+        emit.choose(emit.compare(invocation, IntPredicate::Eq, emit.index(0)), &[], store, |_| Vec::new());
     }
 
     fn reducing_groups(&self) -> [i64; 3] {
@@ -144,7 +145,7 @@ impl<'c> Sweep<'_, 'c> {
         } else if Size::constant(length).is_some_and(|length| length > 0 && length % per_group == 0) {
             visit(emit, first, so_far)
         } else {
-            let is_inside = emit.compare(first, Predicate::UnsignedLess, length);
+            let is_inside = emit.compare(first, IntPredicate::Ult, length);
             emit.choose(is_inside, so_far, |emit| visit(emit, first, so_far), |_| so_far.to_vec())
         }
     }
@@ -177,11 +178,8 @@ impl<'c> Sweep<'_, 'c> {
                 self.inner(emit, number, tile.clone(), vec![position], so_far)
             })
         };
-        let is_short = emit.compare(
-            emit.compute(length, Sub, first),
-            Predicate::UnsignedLess,
-            emit.index((count - 1) * spacing + 1),
-        );
+        let is_short =
+            emit.compare(emit.compute(length, Sub, first), IntPredicate::Ult, emit.index((count - 1) * spacing + 1));
         emit.choose(is_short, so_far, singly, together)
     }
 

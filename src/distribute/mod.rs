@@ -17,21 +17,20 @@ mod outline;
 mod reduction;
 mod size;
 mod steps;
-mod symbols;
 
 pub use size::{Operator, Size};
 
 use crate::error::{Result, refuse};
+use crate::mlir::Symbols;
 use crate::mlir::{Attribute, Editor, InsertionPoint, Operation, TargetFacts};
 use crate::passes::PassOptions;
 use crate::spirv::StorageClass;
 use crate::target::Target;
 use crate::types::{MemRefType, MemorySpace};
-use copy::contains;
 use emit::Emit;
 use outline::Outliner;
+use rustc_hash::FxHashSet;
 use steps::{Steps, is_launch, needs_scratch};
-use symbols::{Symbols, unused_name};
 
 /// The invocations of a workgroup, where the target allows so many. It is a multiple of every subgroup size.
 const INVOCATIONS: u32 = 128;
@@ -78,9 +77,12 @@ pub fn functions(module: Operation<'_>, entry: Option<&str>, settings: &Settings
     if is_needed && !module.children_named("func.func").into_iter().all(normalize) {
         return false;
     }
-    Editor::scope(module, |editor, module| match entries(module, entry) {
-        Ok(entries) => entries.into_iter().all(|entry| distribute(editor, module, entry, settings)),
-        Err(error) => report(module, &error),
+    Editor::scope(module, |editor, module| {
+        let mut symbols = Symbols::of(module);
+        match entries(module, &symbols, entry) {
+            Ok(entries) => entries.into_iter().all(|entry| distribute(editor, &mut symbols, entry, settings)),
+            Err(error) => report(module, &error),
+        }
     })
 }
 
@@ -90,11 +92,11 @@ fn report(op: Operation<'_>, error: &impl std::fmt::Display) -> bool {
 }
 
 pub fn has_nest(op: Operation<'_>) -> bool {
-    contains(op, |op| matches!(&*op.name(), "scf.parallel" | "scf.forall" | "affine.parallel"))
+    op.contains(|op| matches!(&*op.name(), "scf.parallel" | "scf.forall" | "affine.parallel"))
 }
 
 pub fn has_launch(op: Operation<'_>) -> bool {
-    contains(op, is_launch)
+    op.contains(is_launch)
 }
 
 fn has_work(op: Operation<'_>) -> bool {
@@ -103,49 +105,63 @@ fn has_work(op: Operation<'_>) -> bool {
 
 /// Leaves `scf.parallel` as the only kind of nest, and no affine op, whose operands could not be computed ids.
 fn normalize(function: Operation<'_>) -> bool {
-    let has_tensor_forall = contains(function, |op| op.name() == "scf.forall" && op.result_count() > 0);
+    let has_tensor_forall = function.contains(|op| op.name() == "scf.forall" && op.result_count() > 0);
     let passes = if has_tensor_forall { "lower-affine" } else { "lower-affine,scf-forall-to-parallel" };
     !has_work(function) || function.run(passes)
 }
 
 /// The named function; else those that could be kernels, lead to a nest and are called by none.
-fn entries<'c>(module: Operation<'c>, name: Option<&str>) -> Result<Vec<Operation<'c>>> {
+fn entries<'c>(module: Operation<'c>, symbols: &Symbols<'c>, name: Option<&str>) -> Result<Vec<Operation<'c>>> {
     let mut functions = module.children_named("func.func");
-    let can_be_kernel = |function: Operation| {
-        let signature = function.required("function_type").as_type().and_then(|ty| ty.signature());
-        function.region(0).entry().is_some() && signature.is_some_and(|(_, results)| results.is_empty())
-    };
+
     if let Some(name) = name {
-        return match functions.into_iter().find(|function| function.symbol_name().is_some_and(|own| own == name)) {
-            Some(function) if can_be_kernel(function) => Ok(vec![function]),
-            Some(_) => refuse!("@{name} cannot be a kernel: it needs a body, and must not return a value"),
+        return match symbols.named(name).filter(|op| op.name() == "func.func") {
+            Some(function) => Ok(vec![function]),
             None => refuse!("no func.func is named @{name}"),
         };
     }
-    let symbols = Symbols::of(module);
-    let called: Vec<_> = functions.iter().flat_map(|&function| symbols.reached_from(function)).collect();
+    let called: FxHashSet<_> = functions.iter().flat_map(|&function| symbols.reached_from(function)).collect();
     functions.retain(|&function| {
         let leads_to_nest = has_work(function) || symbols.reached_from(function).into_iter().any(has_work);
-        can_be_kernel(function) && !called.contains(&function) && leads_to_nest
+        check_can_be_kernel(function).is_ok() && !called.contains(&function) && leads_to_nest
     });
     Ok(functions)
 }
 
-fn distribute<'c>(editor: &Editor<'c>, module: Operation<'c>, function: Operation<'c>, settings: &Settings) -> bool {
-    let (emit, symbols) = (Emit::before(editor, function), Symbols::of(module));
+fn check_can_be_kernel(function: Operation<'_>) -> Result<()> {
+    let name = function.symbol_name().unwrap_or_default();
+    if function.region(0).entry().is_none() {
+        refuse!("@{name} has no body, so it cannot be a kernel");
+    }
+    if !function.signature().1.is_empty() {
+        refuse!("@{name} returns a value, which a kernel cannot; store it in a memref argument");
+    }
+    Ok(())
+}
+
+fn distribute<'c>(
+    editor: &Editor<'c>,
+    symbols: &mut Symbols<'c>,
+    function: Operation<'c>,
+    settings: &Settings,
+) -> bool {
+    if let Err(error) = check_can_be_kernel(function) {
+        return report(function, &error);
+    }
+    let (emit, module) = (Emit::before(editor, function), function.parent().expect("a function is in a module"));
     let working_copy = editor.copy_op(function, emit.at.at);
-    let steps = match cut(editor, working_copy, &symbols, settings) {
+    let steps = match cut(editor, working_copy, symbols, settings) {
         Err(error) if has_launch(function) => return report(function, &error),
         steps => steps.inspect_err(|reason| tracing::info!("the function stays sequential: {reason}")).ok().flatten(),
     };
     let source = if steps.is_some() { working_copy } else { function };
-    let name = unused_name(module, function.symbol_name().unwrap_or_default().into_owned() + "_kernels");
+    let name = symbols.claim(function.symbol_name().unwrap_or_default().into_owned() + "_kernels");
     let kernels = emit.at.container("gpu.module", &[("sym_name", name)]);
     for symbol in symbols.reached_from(source) {
         let copy = editor.copy_op(symbol, InsertionPoint::EndOf(kernels.body(0)));
         editor.set_attribute(copy, "sym_visibility", Attribute::string(emit.context, "private"));
     }
-    let outliner = Outliner { emit, kernels, function: source };
+    let outliner = Outliner { emit, kernels, names: Symbols::of(kernels).into(), function: source };
     steps.map_or_else(|| outliner.whole(), |steps| outliner.steps(&steps));
     editor.set_attribute(module, "gpu.container_module", Attribute::unit(emit.context));
     editor.retire(working_copy);
@@ -175,7 +191,7 @@ fn cut<'c>(
     }
     // Such code has its own idea of the grid.
     let uses_gpu =
-        |&op: &Operation<'c>| contains(op, |inner| inner.name().starts_with("gpu.") || is_shared_memory(inner));
+        |&op: &Operation<'c>| op.contains(|inner| inner.name().starts_with("gpu.") || is_shared_memory(inner));
     let is_gpu_code = uses_gpu(&function) || reached.iter().any(uses_gpu);
     if is_gpu_code || !settings.is_sequential {
         expose::nests(editor, body, symbols);

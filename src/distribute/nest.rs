@@ -1,10 +1,11 @@
 //! An `scf.parallel`, with those that are perfectly nested in it, as one space of points.
 
-use super::copy::{contains, is_pure, statements};
-use super::emit::{Emit, Predicate};
+use super::copy::{is_pure, statements};
+use super::emit::Emit;
 use super::reduction::Reduction;
 use super::{Operator, Size};
 use crate::mlir::{Operation, Value};
+use crate::numbers::IntPredicate;
 use std::iter::successors;
 
 #[derive(Clone, Copy)]
@@ -24,7 +25,7 @@ pub struct Nest<'c> {
 impl<'c> Nest<'c> {
     /// `None` if a reduction must keep its order, or an allocation needs the loop's bounds.
     pub fn of(outermost: Operation<'c>) -> Option<Self> {
-        if contains(outermost, is_open_allocation) {
+        if outermost.contains(is_open_allocation) {
             return None;
         }
         let regions = outermost.body(0).terminator()?.regions();
@@ -85,7 +86,7 @@ impl<'c> Range<'c> {
         if Size::constant(self.step) != Some(1) {
             count = emit.binary("arith.ceildivui", count, self.step);
         }
-        let runs = emit.compare(self.lower, Predicate::SignedLess, self.upper);
+        let runs = emit.compare(self.lower, IntPredicate::Slt, self.upper);
         emit.select(runs, count, emit.index(0))
     }
 }

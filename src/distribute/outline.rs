@@ -6,13 +6,15 @@ use super::Size;
 use super::copy::Copier;
 use super::emit::{Emit, Values, types_of};
 use super::steps::{Scratch, Step, Steps, Task, is_launch};
-use super::symbols::unused_name;
 use crate::mlir::{Attribute, Operation, Type, Value};
+use crate::mlir::{ENTRY_POINT_ABI, Symbols};
+use std::cell::RefCell;
 
 pub struct Outliner<'e, 'c> {
     pub emit: Emit<'e, 'c>,
     /// The `gpu.module` that gets the kernels.
     pub kernels: Operation<'c>,
+    pub names: RefCell<Symbols<'c>>,
     /// Stays as it is; the host function is made beside it.
     pub function: Operation<'c>,
 }
@@ -129,10 +131,10 @@ impl<'e, 'c> Outliner<'e, 'c> {
         let emit = self.emit.at_end_of(self.kernels.body(0));
         let name = self.function.symbol_name().unwrap_or_default().into_owned() + suffix;
         let attributes = [
-            ("sym_name", unused_name(self.kernels, name)),
+            ("sym_name", self.names.borrow_mut().claim(name)),
             ("function_type", Attribute::of_type(Type::function(emit.context, types, &[]))),
             ("gpu.kernel", Attribute::unit(emit.context)),
-            ("spirv.entry_point_abi", emit.attribute(&format!("#spirv.entry_point_abi<workgroup_size = {size:?}>"))),
+            (ENTRY_POINT_ABI, emit.attribute(&format!("#spirv.entry_point_abi<workgroup_size = {size:?}>"))),
         ];
         let kernel = emit.at.create("gpu.func", &[], &[], &attributes, 1);
         let (inside, parameters) = emit.open(kernel, 0, types);

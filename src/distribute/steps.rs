@@ -132,7 +132,7 @@ fn carried_by_type<'c>(steps: &[Step<'c>]) -> Result<Vec<(Type<'c>, Values<'c>)>
     for &value in steps.iter().flat_map(|step| &step.inputs) {
         let ty = value.ty();
         if !fits_in_buffer(ty) {
-            refuse!("a {ty} that one dispatch makes cannot pass to another");
+            refuse!("a {ty} that one dispatch makes cannot pass to another; store it in a memref argument");
         }
         match lists.iter_mut().find(|(listed, _)| *listed == ty) {
             Some((_, list)) if list.contains(&value) => {}
@@ -188,10 +188,14 @@ impl<'c> Step<'c> {
 
 fn launch_sizes<'c>(launch: Operation<'c>, arguments: &[Value<'c>]) -> Result<([Size; 3], [i64; 3])> {
     if launch.operand_count() != 6 || launch.result_count() != 0 {
-        refuse!("SPIR-V has no launch that is asynchronous, has clusters or has dynamic shared memory");
+        refuse!(
+            "SPIR-V has no launch that is asynchronous, has clusters or has dynamic shared memory; launch without them"
+        );
     }
     let [Some(x), Some(y), Some(z)] = [0, 1, 2].map(|axis| Size::of(launch.operand(axis), arguments)) else {
-        refuse!("the grid of a launch must follow from constants, scalar arguments and the sizes of arguments");
+        refuse!(
+            "the grid of a launch must follow from constants, scalar arguments and the sizes of arguments; launch enough, and test the bound in the kernel"
+        );
     };
     let [Some(width), Some(height), Some(depth)] = [3, 4, 5].map(|axis| Size::constant(launch.operand(axis))) else {
         refuse!("SPIR-V fixes the size of a workgroup when it is compiled; make the launch's a constant");

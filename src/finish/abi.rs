@@ -9,15 +9,18 @@
 //!
 //! MLIR's `spirv-lower-abi-attrs` is not used: it recomputes the strides of buffers.
 
-use super::{allows, refuse};
-use crate::mlir::{Attribute, Editor, Inserter, InsertionPoint, InterfaceAbi, Operation, TargetFacts, Type, Value};
-
-const ENTRY_POINT_ABI: &str = "spirv.entry_point_abi";
+use super::refuse;
+use crate::mlir::{
+    Attribute, ENTRY_POINT_ABI, Editor, FloatFormat, Inserter, InsertionPoint, InterfaceAbi, Operation, Symbols,
+    TargetFacts, Type, Value,
+};
+use std::collections::BTreeSet;
 
 pub fn lower<'c>(editor: &Editor<'c>, module: Operation<'c>, target: &TargetFacts) -> Option<()> {
     let is_shader = module.required("memory_model").keyword() != "OpenCL";
+    let (mut symbols, float_modes) = (Symbols::of(module), float_modes(module, target));
     for function in module.children_named("spirv.func") {
-        let Some(abi) = function.attribute(ENTRY_POINT_ABI).and_then(Attribute::as_entry_point_abi) else { continue };
+        let Some(abi) = function.entry_point_abi() else { continue };
         if function.region(0).entry().is_none() {
             return refuse(function, "an entry point needs a body");
         }
@@ -31,12 +34,25 @@ pub fn lower<'c>(editor: &Editor<'c>, module: Operation<'c>, target: &TargetFact
             return refuse(function, "a Vulkan kernel needs a workgroup_size in its spirv.entry_point_abi");
         }
         if is_shader {
-            kernel.bind_arguments()?;
-        } else if abi.subgroup_size != 0 && allows(target, "SubgroupDispatch") {
+            float_modes.iter().try_for_each(|&(mode, width)| kernel.set_mode(mode, &[width]))?;
+            kernel.bind_arguments(&mut symbols)?;
+        } else if abi.subgroup_size != 0 && target.has("SubgroupDispatch") {
             kernel.set_mode("SubgroupSize", &[abi.subgroup_size])?;
         }
     }
     Some(())
+}
+
+/// What the target offers to make a Vulkan driver follow the CPU, for each width of float that the module has.
+fn float_modes(module: Operation<'_>, target: &TargetFacts) -> Vec<(&'static str, i32)> {
+    let modes = ["SignedZeroInfNanPreserve", "DenormPreserve", "RoundingModeRTE"].into_iter();
+    let (modes, mut widths): (Vec<_>, _) = (modes.filter(|mode| target.has(mode)).collect(), BTreeSet::new());
+    if !modes.is_empty() {
+        module.walk(|op| {
+            widths.extend(op.results().filter_map(|result| Some(FloatFormat::of(result.ty().element())?.width())))
+        });
+    }
+    modes.into_iter().flat_map(|mode| widths.iter().map(move |&width| (mode, width as i32))).collect()
 }
 
 struct Kernel<'e, 'c> {
@@ -73,34 +89,33 @@ impl<'e, 'c> Kernel<'e, 'c> {
     }
 
     /// Replaces the function by one without arguments.
-    fn bind_arguments(&self) -> Option<()> {
+    fn bind_arguments(&self, symbols: &mut Symbols<'c>) -> Option<()> {
         let mut attributes = self.function.attributes().entries();
         attributes.retain(|(name, _)| !matches!(*name, "function_type" | "arg_attrs"));
         attributes.push(("function_type", Attribute::of_type(Type::function(self.module.context(), &[], &[]))));
         let bare = self.insert(InsertionPoint::Before(self.function)).container("spirv.func", &attributes);
 
-        let dictionaries = self.function.attribute("arg_attrs").map_or_else(Vec::new, Attribute::elements);
         let mut values = Vec::new();
         for (position, argument) in self.function.body(0).arguments().enumerate() {
-            let entries = dictionaries.get(position).map_or_else(Vec::new, |dictionary| dictionary.entries());
-            let Some(abi) = entries.iter().find_map(|(_, value)| value.as_interface_abi()) else {
+            let Some(abi) = self.function.interface_abi(position) else {
                 return refuse(self.function, &format!("argument {position} has no spirv.interface_var_abi"));
             };
-            values.push(self.bind(bare, position, argument.ty(), &abi)?);
+            let name = symbols.claim(format!("{}_arg_{position}", bare.symbol_name().unwrap_or_default()));
+            values.push(self.bind(bare, name, argument.ty(), &abi)?);
         }
         self.editor.replace_function(self.function, bare, &values);
         Some(())
     }
 
     /// Returns what stands for the argument in `bare`. A scalar is the one member of its buffer.
-    fn bind(&self, bare: Operation<'c>, position: usize, ty: Type<'c>, abi: &InterfaceAbi) -> Option<Value<'c>> {
+    fn bind(&self, bare: Operation<'c>, name: Attribute<'c>, ty: Type<'c>, abi: &InterfaceAbi) -> Option<Value<'c>> {
         let (context, class) = (self.module.context(), &abi.storage_class);
         if class.is_empty() {
-            return Some(self.new_variable(bare, position, ty, abi));
+            return Some(self.new_variable(bare, name, ty, abi));
         }
         let buffer = Type::parse(context, &format!("!spirv.ptr<!spirv.struct<({ty} [0])>, {class}>"))?;
         let member = Type::parse(context, &format!("!spirv.ptr<{ty}, {class}>"))?;
-        let buffer = self.new_variable(bare, position, buffer, abi);
+        let buffer = self.new_variable(bare, name, buffer, abi);
         let body = self.insert(InsertionPoint::EndOf(bare.body(0)));
         let zero = [("value", Attribute::integer(context, 32, 0))];
         let zero = body.value("spirv.Constant", &[], Type::integer(context, 32), &zero);
@@ -109,13 +124,14 @@ impl<'e, 'c> Kernel<'e, 'c> {
     }
 
     /// Declares a bound variable, and returns its address in `bare`.
-    fn new_variable(&self, bare: Operation<'c>, position: usize, pointer: Type<'c>, abi: &InterfaceAbi) -> Value<'c> {
+    fn new_variable(
+        &self,
+        bare: Operation<'c>,
+        name: Attribute<'c>,
+        pointer: Type<'c>,
+        abi: &InterfaceAbi,
+    ) -> Value<'c> {
         let context = self.module.context();
-        let mut name = format!("{}_arg_{position}", bare.symbol_name().unwrap_or_default());
-        while self.module.body(0).operations().any(|op| op.symbol_name().is_some_and(|taken| taken == name)) {
-            name.push('_');
-        }
-        let name = Attribute::string(context, &name);
         let attributes = [
             ("sym_name", name),
             ("type", Attribute::of_type(pointer)),

@@ -4,6 +4,7 @@ mod abi;
 mod interface;
 mod words;
 
+use crate::limits;
 use crate::mlir::{Attribute, Diagnostics, Editor, Module, Operation, TargetFacts};
 use crate::passes::PassOptions;
 use crate::requirements::Declared;
@@ -24,9 +25,7 @@ pub fn serialize(module: &Module<'_>, with_locations: bool) -> Result<Vec<u32>, 
 
 /// The pass `finish-spirv`.
 pub fn run(root: Operation<'_>, _: &PassOptions) -> bool {
-    let mut modules = vec![root];
-    root.walk(|op| modules.push(op));
-    modules.retain(|op| op.name() == "spirv.module");
+    let modules = root.find_all(|op| op.name() == "spirv.module");
     modules.into_iter().filter(|&spirv| complete(spirv).is_none()).count() == 0
 }
 
@@ -35,6 +34,10 @@ pub fn complete(spirv: Operation<'_>) -> Option<()> {
     let _span = tracing::info_span!("finish").entered();
     edit(spirv, abi::lower)?;
     edit(spirv, |editor, spirv, target| {
+        if spirv.children_named("spirv.GlobalVariable").len() > limits::GLOBAL_VARIABLES {
+            let limit = limits::GLOBAL_VARIABLES;
+            return refuse(spirv, &format!("SPIR-V allows {limit} buffers and globals in a module; split its kernels"));
+        }
         let declared = Declared::for_ops_in(spirv, target)?;
         editor.set_attribute(spirv, "vce_triple", Attribute::parse(spirv.context(), &declared.to_string())?);
         interface::list_variables(editor, spirv, declared.minor_version);
@@ -44,7 +47,7 @@ pub fn complete(spirv: Operation<'_>) -> Option<()> {
 
 /// The `spirv.target_env` of an op, or of the nearest op around it that has one.
 pub fn nearest_target_env(op: Operation<'_>) -> Option<Attribute<'_>> {
-    successors(Some(op), |op| op.parent()).find_map(|op| op.attribute("spirv.target_env"))
+    successors(Some(op), |op| op.parent()).find_map(|op| op.attribute(crate::target::ATTRIBUTE))
 }
 
 /// A step gives `None` after it has emitted an error, as all the functions in this folder do.
@@ -54,7 +57,7 @@ fn edit(
 ) -> Option<()> {
     Editor::scope(spirv, |editor, spirv| {
         let target = nearest_target_env(spirv).and_then(Attribute::as_target_env);
-        step(editor, spirv, &target.or_else(|| refuse(spirv, "the module has no spirv.target_env"))?)
+        step(editor, spirv, &target.or_else(|| refuse(spirv, "the module has no spirv.target_env; give it one"))?)
     })
 }
 
@@ -68,8 +71,4 @@ fn the_spirv_module(root: Operation<'_>) -> Option<Operation<'_>> {
 fn refuse<T>(op: Operation<'_>, message: &str) -> Option<T> {
     op.location().emit_error(message);
     None
-}
-
-fn allows(target: &TargetFacts, feature: &str) -> bool {
-    target.features.iter().any(|allowed| allowed == feature)
 }

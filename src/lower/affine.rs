@@ -102,7 +102,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
         let Some(kinds) =
             op.integers("reductions").into_iter().map(Combiner::from_atomic_kind).collect::<Option<Vec<_>>>()
         else {
-            refuse!("'assign' is not a reduction, since the order of the points is open");
+            refuse!("'assign' is not a reduction, since the order of the points is open; use affine.for");
         };
         let numbers = op.results().map(|result| self.type_of(result)).collect::<Result<Vec<_>>>()?;
         let neutral = |(&how, ty): (_, &crate::types::VectorType)| {

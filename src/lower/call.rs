@@ -4,8 +4,8 @@
 //! once for each set of roots that it is called with. One that returns a memref is inlined.
 
 use super::carrier::{Carrier, Types, part_types, rebuild_all, widen_all};
-use super::function::{Decorated, signature};
 use super::plan::Destination;
+use super::signature::Decorated;
 use super::support::Row;
 use super::unit::Unit;
 use super::{Lowered, Lowering};
@@ -111,7 +111,7 @@ impl<'c> Unit<'_, 'c> {
         if !self.survey.called.contains(&function) || function.region(0).entry().is_none() {
             return true;
         }
-        let (inputs, outputs) = signature(function);
+        let (inputs, outputs) = function.signature();
         let is_private = function.attribute("sym_visibility").is_some();
         let has_outside_callers = matches!(self.destination, Destination::InPlace) && !is_private;
         has_outside_callers || !(self.has_memref(&inputs) || self.has_memref(&outputs))
@@ -125,7 +125,7 @@ impl<'c> Unit<'_, 'c> {
 impl<'b, 'c> Lowering<'b, 'c> {
     fn call(&self, op: Operation<'c>) -> Result<()> {
         let callee = self.callee(op)?;
-        let (arguments, (inputs, outputs)) = (self.operands(op)?, signature(callee));
+        let (arguments, (inputs, outputs)) = (self.operands(op)?, callee.signature());
         if self.unit.has_memref(&outputs) && callee.region(0).entry().is_some() {
             let results = self.allocations.inlining(op, || self.region(callee.region(0), arguments, &outputs))?;
             return self.define_all(op, results);
@@ -146,7 +146,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
         }
         let is_linked_later =
             matches!(self.unit.destination, Destination::InPlace) || callee.attribute("linkage_attributes").is_some();
-        if callee.region(0).entry().is_none() && (!is_linked_later || self.unit.has_memref(&signature(callee).1)) {
+        if callee.region(0).entry().is_none() && (!is_linked_later || self.unit.has_memref(&callee.signature().1)) {
             refuse!("{name} has no body; define it in this module");
         }
         Ok(callee)
@@ -201,7 +201,9 @@ impl<'b, 'c> Lowering<'b, 'c> {
         let symbol = if takes_own_name { self.b.module.symbol(name) } else { self.b.module.fresh_symbol(&name) };
         if !is_as_written {
             if callee.region(0).entry().is_none() {
-                refuse!("its callee has no body, so it can take only whole buffers of the types that it declares");
+                refuse!(
+                    "its callee has no body, so it can take only whole buffers of the types that it declares; define it in this module"
+                );
             }
             instances.pending.borrow_mut().push_back(Instance {
                 function: callee,

@@ -47,7 +47,9 @@ impl<'c> Lowering<'_, 'c> {
     pub fn constant_words(&self, constant: Attribute<'c>, element: Element) -> Result<Vec<u64>> {
         let mut words = Vec::new();
         if !constant.read_words(&mut words) {
-            refuse!("its value is not a dense list of numbers, or its resource's data is missing");
+            refuse!(
+                "its value is not a dense list of numbers, or its resource's data is missing; write it as dense<...>, or keep the dialect_resources"
+            );
         }
         if element == Element::Index {
             words.iter().try_for_each(|&word| self.unit.check_index(word as i64))?;

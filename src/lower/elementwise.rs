@@ -79,7 +79,7 @@ fn predicate_of(rule: Rule, op: Operation<'_>) -> Result<usize> {
 
 /// `index.cmp` names its predicate, and orders them as `arith.cmpi` does.
 fn index_predicate(attribute: Attribute<'_>) -> usize {
-    let keyword = attribute.keyword();
+    let case = attribute.case();
     let names = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
-    names.iter().position(|&name| keyword.rsplit(' ').next() == Some(name)).expect("a predicate")
+    names.iter().position(|&name| name == case).expect("a predicate")
 }

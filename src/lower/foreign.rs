@@ -22,11 +22,7 @@ impl Options {
     }
 
     pub fn keeps_anything_in(&self, module: Operation<'_>) -> bool {
-        let mut found = false;
-        if !self.kept_dialects.is_empty() {
-            module.walk(|op| found |= self.keeps(&op.name()));
-        }
-        found
+        !self.kept_dialects.is_empty() && module.contains(|op| self.keeps(&op.name()))
     }
 }
 
@@ -53,7 +49,9 @@ impl<'b, 'c> Lowering<'b, 'c> {
             Lowered::Spirv(val) => smallvec::smallvec![val],
             Lowered::MemRef(view) => match (&view.roots[..], view.base.as_integer()) {
                 ([root], Some(0)) => [root.pointer(self.b)].into_iter().chain(view.dynamic_fields(&view.ty)).collect(),
-                _ => refuse!("a kept op needs a memref that is a view of one buffer, with that buffer's elements"),
+                _ => refuse!(
+                    "a kept op needs a memref that is a view of one buffer, with that buffer's elements; lower the op first"
+                ),
             },
             numbers => self.flatten_all(&[self.carrier(value.ty())?], &[numbers]),
         };

@@ -51,8 +51,10 @@ impl<'b, 'c> Backend<'c> for Lowering<'b, 'c> {
             refuse!("it does not work on numbers")
         };
         if !self.unit.options.split_bodies && (ty.shape.len() > 1 || !self.lengths().contains(&ty.lanes())) {
-            return Err(Error::new(format_args!("SPIR-V has no such vector, and run-vector-unrolling is off"))
-                .about(value.ty()));
+            return Err(Error::new(format_args!(
+                "SPIR-V has no such vector, and run-vector-unrolling is off; turn it on"
+            ))
+            .about(value.ty()));
         }
         Ok(ty.clone())
     }

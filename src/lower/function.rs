@@ -1,39 +1,31 @@
-//! Turning one function into a `spirv.func`.
-//!
-//! ```text
-//! func.func @f(%v: vector<6xf32>) -> (i32, f32)
-//!   ->  spirv.func @f(%a: vector<3xf32>, %b: vector<3xf32>) -> !spirv.struct<(i32, f32)>
-//! ```
+//! Making the `spirv.func` for one version of a function.
 
 use super::call::Instance;
-use super::carrier::{Carrier, part_types, rebuild_all};
+use super::signature::Decorated;
 use super::unit::Unit;
-use super::{Lowered, Lowering, kernel};
+use super::{Lowering, kernel};
 use crate::error::{Error, Result, refuse};
 use crate::limits;
-use crate::memory::View;
-use crate::mlir::{Attribute, Block, Context, InsertionPoint, OpName, Operation, Type};
-use crate::spirv::{Builder, Composite, Detail, Emitter, Function, Op, Ty, Val, Vals};
-use crate::vectors;
+use crate::mlir::{Attribute, Block, Context, ENTRY_POINT_ABI, InsertionPoint, NewOp, OpName, Operation, Type};
+use crate::spirv::{Builder, Emitter, Ty, Val};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// Discardable attributes that say nothing of the `spirv.func`.
 const CONSUMED_ATTRIBUTES: &[&str] = &["gpu.kernel", "llvm.emit_c_interface", "sym_name", "workgroup_attributions"];
 const KEPT_BY_SPIRV_FUNCTIONS: &[&str] = &["arg_attrs", "function_control", "linkage_attributes", "res_attrs"];
 
-fn too_large() -> Error {
-    Error::new(format_args!(
-        "the function grows past {} instructions; use loops, or smaller vectors",
-        limits::INSTRUCTIONS
-    ))
+pub fn too_large() -> Error {
+    let limit = limits::INSTRUCTIONS;
+    Error::new(format_args!("the module grows past {limit} instructions; use loops or smaller vectors, or split it"))
 }
 
-pub fn signature(function: Operation<'_>) -> (Vec<Type<'_>>, Vec<Type<'_>>) {
-    function.required("function_type").as_type().and_then(Type::signature).expect("a function type")
+fn check_variables(b: &Builder) -> Result<()> {
+    if b.size() > limits::LOCAL_VARIABLES && b.function().variable_count() > limits::LOCAL_VARIABLES {
+        refuse!("it needs over {} variables; carry fewer lanes through loops and branches", limits::LOCAL_VARIABLES);
+    }
+    Ok(())
 }
-
-/// A value, and the attributes of its parameter as they are written in a dictionary.
-pub type Decorated<'b> = Vec<(Val<'b>, String)>;
 
 pub struct FunctionEmitter<'e, 'a, 'c> {
     unit: &'a Unit<'a, 'c>,
@@ -41,8 +33,8 @@ pub struct FunctionEmitter<'e, 'a, 'c> {
     context: Context<'c>,
     into: Block<'c>,
     name: OpName<'c>,
-    /// `None`, and `DontInline`.
-    controls: [Attribute<'c>; 2],
+    /// The attributes that functions have in common: by their result and parameters, and whether they have `no_inline`.
+    dictionaries: FxHashMap<(SmallVec<[Ty; 8]>, bool), Attribute<'c>>,
 }
 
 impl<'e, 'a, 'c> FunctionEmitter<'e, 'a, 'c> {
@@ -52,18 +44,19 @@ impl<'e, 'a, 'c> FunctionEmitter<'e, 'a, 'c> {
         context: Context<'c>,
         into: Block<'c>,
     ) -> Self {
-        let controls =
-            ["None", "DontInline"].map(|control| emitter.parse(&format!("#spirv.function_control<{control}>")));
-        Self { unit, emitter, context, into, name: context.op_name("spirv.func"), controls }
+        Self { unit, emitter, context, into, name: context.op_name("spirv.func"), dictionaries: FxHashMap::default() }
     }
 
     pub fn convert(&mut self, instance: &Instance<'c>) {
+        if self.unit.module.size.get() > limits::INSTRUCTIONS {
+            return;
+        }
         let (source, b) = (instance.function, Builder::new(&self.unit.module));
         let lowering = Lowering::new(self.unit, &b, source);
         let lowered = match b.within_limit(|| tracing::debug_span!("lower").in_scope(|| lowering.function(instance))) {
-            Ok(lowered) => lowered,
+            Ok(lowered) => lowered.and_then(|lowered| check_variables(&b).map(|()| lowered)),
             Err(origin) => {
-                return self.unit.diagnostics.report(lowering.origins.borrow()[origin as usize], too_large());
+                return self.unit.diagnostics.report(lowering.origins.borrow()[origin as usize].op, too_large());
             }
         };
         match self.unit.diagnostics.check(source, lowered) {
@@ -81,19 +74,27 @@ impl<'e, 'a, 'c> FunctionEmitter<'e, 'a, 'c> {
 
     fn declare(&mut self, instance: &Instance<'c>, b: &Builder, result: Ty, decorated: &Decorated) -> Operation<'c> {
         let source = instance.function;
-        let inputs: SmallVec<[_; 8]> = b.function().parameter_types().map(|ty| self.emitter.ty(ty)).collect();
-        let result = (result != Ty::Void).then(|| self.emitter.ty(result));
+
         let name = instance.symbol.map_or_else(
             || source.required("sym_name"),
             |symbol| Attribute::string(self.context, &self.unit.module.name(symbol)),
         );
 
-        let ty = Attribute::of_type(Type::function(self.context, &inputs, result.as_slice()));
+        let types = [result].into_iter().chain(b.function().parameter_types()).collect();
+        let attributes = self.dictionary(types, source.attribute("no_inline").is_some());
+        let op = NewOp {
+            name: self.name,
+            location: source.location(),
+            operands: &[],
+            results: &[],
+            attributes,
+            successors: &[],
+            regions: 1,
+        };
+        let function = self.unit.editor.create(&op, InsertionPoint::EndOf(self.into));
         // Set one by one, since a dictionary with the name in it would be new for each function.
-        let function = self.emitter.declaration(self.name, source.location(), &[], 1, InsertionPoint::EndOf(self.into));
         let set = |(name, value): (&str, _)| self.unit.editor.set_attribute(function, name, value);
-        let control = self.controls[usize::from(source.attribute("no_inline").is_some())];
-        [("sym_name", name), ("function_type", ty), ("function_control", control)].into_iter().for_each(set);
+        set(("sym_name", name));
         let inherent: &[&str] =
             if source.op_name() == self.name { KEPT_BY_SPIRV_FUNCTIONS } else { &["sym_visibility"] };
         inherent.iter().filter_map(|&name| Some((name, source.attribute(name)?))).for_each(set);
@@ -101,8 +102,21 @@ impl<'e, 'a, 'c> FunctionEmitter<'e, 'a, 'c> {
         self.argument_attributes(b, decorated).into_iter().for_each(set);
         kernel::implied_abi(source, self.unit.survey)
             .into_iter()
-            .for_each(|abi| set((kernel::ABI, self.emitter.parse(&abi))));
+            .for_each(|abi| set((ENTRY_POINT_ABI, self.emitter.parse(&abi))));
         function
+    }
+
+    fn dictionary(&mut self, types: SmallVec<[Ty; 8]>, is_opaque: bool) -> Attribute<'c> {
+        *self.dictionaries.entry((types, is_opaque)).or_insert_with_key(|(types, _)| {
+            let inputs: Vec<_> = types[1..].iter().map(|&ty| self.emitter.ty(ty)).collect();
+            let result = (types[0] != Ty::Void).then(|| self.emitter.ty(types[0]));
+            let ty = Attribute::of_type(Type::function(self.context, &inputs, result.as_slice()));
+            let control = format!("#spirv.function_control<{}>", if is_opaque { "DontInline" } else { "None" });
+            Attribute::dictionary(
+                self.context,
+                &[("function_type", ty), ("function_control", self.emitter.parse(&control))],
+            )
+        })
     }
 
     fn argument_attributes(&self, b: &Builder, decorated: &Decorated) -> Option<(&'static str, Attribute<'c>)> {
@@ -115,155 +129,5 @@ impl<'e, 'a, 'c> FunctionEmitter<'e, 'a, 'c> {
         let dictionaries: Vec<_> =
             b.parameters().into_iter().map(|parameter| format!("{{{}}}", entries(parameter))).collect();
         Some(("arg_attrs", self.emitter.parse(&format!("[{}]", dictionaries.join(", ")))))
-    }
-}
-
-impl<'b, 'c> Lowering<'b, 'c> {
-    /// Builds the function, and returns the type of its result.
-    fn function(&self, instance: &Instance<'c>) -> Result<(Ty, Decorated<'b>)> {
-        let (source, mut decorated) = (instance.function, Decorated::new());
-        let (inputs, outputs) = signature(source);
-        let mut arguments = match kernel::is_kernel(source) && self.b.target().is_shader() {
-            true => self.kernel_arguments(source, &inputs, &mut decorated)?,
-            false => self.receive_arguments(instance, &inputs, &mut decorated)?,
-        };
-        let results = self.result_carriers(&outputs)?;
-        let result = self.packed_type(&part_types(self.b, &results))?;
-        if let Some(entry) = source.region(0).entry() {
-            kernel::check(source, &outputs, self.unit.survey)?;
-            for attribution in entry.arguments().skip(inputs.len()) {
-                arguments.push(self.allocate(attribution, &[])?.into());
-            }
-            if self.has_spirv_branches(source.region(0)) {
-                self.kept_function_body(source.region(0), arguments, &|values| {
-                    self.unit.diagnostics.check(source, self.send_results(&results, values, result));
-                })?;
-            } else {
-                self.send_results(&results, &self.region(source.region(0), arguments, &outputs)?, result)?;
-            }
-        }
-        Ok((result, decorated))
-    }
-
-    pub fn signature_carriers(&self, types: &[Type<'c>]) -> Result<Vec<Carrier<'b>>> {
-        types.iter().map(|&ty| self.signature_carrier(ty)).collect()
-    }
-
-    fn signature_carrier(&self, ty: Type<'c>) -> Result<Carrier<'b>> {
-        match self.carrier_by(ty, vectors::signature_width)? {
-            Carrier::Numbers { ty: vector, width }
-                if !self.unit.options.split_signatures && (width != vector.lanes() || vector.shape.len() > 1) =>
-            {
-                Err(Error::new(format_args!("SPIR-V has no such vector, and run-signature-conversion is off"))
-                    .about(ty))
-            }
-            carrier => Ok(carrier),
-        }
-    }
-
-    /// Nothing, the one part, or a struct of them all.
-    pub fn packed_type(&self, parts: &[Ty]) -> Result<Ty> {
-        Ok(match *parts {
-            [] => Ty::Void,
-            [only] => only,
-            _ if parts.len() <= limits::STRUCT_MEMBERS => self.b.module.ty(Composite::Struct(parts.into())),
-            _ => refuse!(
-                "its signature has over {} parts, more than a struct holds; pass a buffer instead",
-                limits::STRUCT_MEMBERS
-            ),
-        })
-    }
-
-    pub fn pack(&self, ty: Ty, parts: &[Val<'b>]) -> Val<'b> {
-        if let [only] = parts { *only } else { self.b.construct(ty, parts) }
-    }
-
-    pub fn unpack(&self, packed: Val<'b>, parts: &[Ty]) -> Vals<'b> {
-        if parts.len() == 1 {
-            smallvec::smallvec![packed]
-        } else {
-            (0..).zip(parts).map(|(position, &ty)| packed.member(position, ty)).collect()
-        }
-    }
-
-    /// With physical addresses, a memref is returned as it is passed: a pointer, and then its parts.
-    fn result_carriers(&self, types: &[Type<'c>]) -> Result<Vec<Carrier<'b>>> {
-        let mut carriers = Vec::new();
-        for carrier in self.signature_carriers(types)? {
-            if let Carrier::MemRef { ty, .. } = &carrier {
-                if self.b.target().is_shader() {
-                    refuse!(
-                        "it returns a memref to callers outside the module; make it private, or take the buffer as an argument"
-                    );
-                }
-                carriers.push(Carrier::Spirv(self.argument_storage(ty)?.pointer(self.b.module)));
-            }
-            carriers.push(carrier);
-        }
-        Ok(carriers)
-    }
-
-    fn returned_pointer(&self, view: &View<'b>) -> Result<Val<'b>> {
-        let wanted = self.argument_storage(&view.ty)?;
-        match &view.roots[..] {
-            [root]
-                if root.storage.class == wanted.class
-                    && !wanted.class.is_private()
-                    && view.base.as_integer() == Some(0) =>
-            {
-                Ok(root.pointer(self.b).reinterpret(wanted.pointer(self.b.module)))
-            }
-            _ => refuse!(
-                "callers outside the module can be given only a view of one shared buffer, in its own memory space"
-            ),
-        }
-    }
-
-    fn send_results(&self, carriers: &[Carrier<'b>], values: &[Lowered<'b>], result: Ty) -> Result<()> {
-        let mut sent = SmallVec::<[_; 2]>::new();
-        for value in values {
-            if let Lowered::MemRef(view) = value {
-                sent.push(Lowered::Spirv(self.returned_pointer(view)?));
-            }
-            sent.push(value.clone());
-        }
-        match &self.flatten_all(carriers, &sent)[..] {
-            [] => self.b.effect(Op::Return, Ty::Void, &[], Detail::None),
-            parts => self.b.effect(Op::ReturnValue, Ty::Void, &[self.pack(result, parts)], Detail::None),
-        };
-        Ok(())
-    }
-
-    /// Each argument is the pointers of its roots and then its parts. Past SPIR-V's limit on
-    /// parameters, all the parts come in one struct, first.
-    fn receive_arguments(
-        &self,
-        instance: &Instance<'c>,
-        inputs: &[Type<'c>],
-        decorated: &mut Decorated<'b>,
-    ) -> Result<Vec<Lowered<'b>>> {
-        let carrier = |&ty| self.foreign_carrier(ty).map_or_else(|| self.signature_carrier(ty), Ok);
-        let mut carriers = inputs.iter().map(carrier).collect::<Result<Vec<_>>>()?;
-        let buffers = instance.buffers(self, &carriers)?;
-        let mut parameter = |ty| self.b.add_argument(Function::ENTRY, ty);
-        let types = buffers.part_types(self.b, &carriers);
-        if buffers.0.is_empty() && types.len() <= limits::PARAMETERS {
-            return Ok(rebuild_all(self.b, &carriers, types.into_iter().map(parameter)));
-        }
-        let packed = match buffers.pointer_count() + types.len() > limits::PARAMETERS {
-            true => Some(self.unpack(parameter(self.packed_type(&types)?), &types)),
-            false => None,
-        };
-        let (mut keys, mut parts) = (buffers.0.iter(), Vals::new());
-        for carrier in &mut carriers {
-            if let Carrier::MemRef { roots, has_base, .. } = carrier {
-                let key = keys.next().expect("one for each memref");
-                (*roots, *has_base) = (key.receive(self.b, decorated), key.has_base);
-            }
-            if packed.is_none() {
-                parts.extend(part_types(self.b, std::slice::from_ref(carrier)).into_iter().map(&mut parameter));
-            }
-        }
-        Ok(rebuild_all(self.b, &carriers, packed.unwrap_or(parts)))
     }
 }

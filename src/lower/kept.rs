@@ -51,8 +51,10 @@ impl<'b, 'c> Lowering<'b, 'c> {
             [lowered] if self.b.module.spell(lowered) == spelled.replace("si", "i").replace("ui", "i") => {
                 Ok(self.b.module.ty(Composite::Spelled(spelled)))
             }
-            _ => Err(Error::new(format_args!("the target lacks this type, and only other dialects' ops are emulated"))
-                .about(ty)),
+            _ => Err(Error::new(format_args!(
+                "the target lacks this type, and only other dialects' ops are emulated; write it in arith or vector"
+            ))
+            .about(ty)),
         }
     }
 

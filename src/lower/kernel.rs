@@ -3,38 +3,32 @@
 //! Argument `i` is the buffer at set 0, binding `i`. The offsets, sizes and strides that the types
 //! leave open come in one push-constant block.
 
-use super::function::Decorated;
+use super::signature::Decorated;
 use super::survey::Survey;
 use super::{Lowered, Lowering};
 use crate::error::{Result, refuse};
 use crate::memory::{Place, Root, Storage, View};
-use crate::mlir::{Attribute, Operation, Type};
+use crate::mlir::{ENTRY_POINT_ABI, Operation, Type};
 use crate::spirv::{Composite, Detail, Function, Global, Op, Scalar, StorageClass, Ty, Val, Vals};
 use crate::types::{Element, MemRefType, SourceType, VectorType};
 use crate::vectors;
 use smallvec::smallvec;
 use std::rc::Rc;
 
-pub const ABI: &str = "spirv.entry_point_abi";
-
-pub fn is_kernel(function: Operation<'_>) -> bool {
-    function.attribute("gpu.kernel").or_else(|| function.attribute(ABI)).is_some() && function.name() != "spirv.func"
-}
-
 /// The ABI of a kernel that states its workgroup size another way.
 pub fn implied_abi<'c>(function: Operation<'c>, survey: &Survey<'c>) -> Option<String> {
-    let size =
-        (is_kernel(function) && function.attribute(ABI).is_none()).then(|| survey.workgroup_size(function))??;
-    Some(format!("#{ABI}<workgroup_size = {size:?}>"))
+    let size = (function.is_kernel() && function.attribute(ENTRY_POINT_ABI).is_none())
+        .then(|| survey.workgroup_size(function))??;
+    Some(format!("#{ENTRY_POINT_ABI}<workgroup_size = {size:?}>"))
 }
 
 pub fn check<'c>(function: Operation<'c>, results: &[Type<'c>], survey: &Survey<'c>) -> Result<()> {
-    if !is_kernel(function) {
+    if !function.is_kernel() {
         return Ok(());
     }
-    if function.attribute(ABI).is_none() && implied_abi(function, survey).is_none() {
+    if function.attribute(ENTRY_POINT_ABI).is_none() && implied_abi(function, survey).is_none() {
         refuse!(
-            "a kernel needs a workgroup size; give it {ABI} or known_block_size, or launch it with one constant size"
+            "a kernel needs a workgroup size; give it {ENTRY_POINT_ABI} or known_block_size, or launch it with one constant size"
         );
     }
     if !results.is_empty() {
@@ -51,7 +45,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
         let may_be_open_ended =
             !target.is_shader() || matches!(class, StorageClass::StorageBuffer | StorageClass::PhysicalStorageBuffer);
         if !storage.has_static_size() && !may_be_open_ended {
-            refuse!("a memref in {class:?} memory needs a static size and layout");
+            refuse!("a memref in {class:?} memory needs a static size and layout; state them, or use global memory");
         }
         Ok(storage)
     }
@@ -66,13 +60,10 @@ impl<'b, 'c> Lowering<'b, 'c> {
         let dynamic_count =
             |ty: &Rc<SourceType>| if let SourceType::MemRef(ty) = &**ty { ty.dynamic_fields().count() } else { 0 };
         let mut pushed = self.push_constants(types.iter().map(dynamic_count).sum()).into_iter();
-        let stated = kernel.attribute("arg_attrs").map_or_else(Vec::new, Attribute::elements);
+
         let mut arguments = Vec::new();
         for (position, ty) in types.iter().enumerate() {
-            let own = stated
-                .get(position)
-                .and_then(|attributes| attributes.entries().iter().find_map(|entry| entry.1.as_interface_abi()));
-            let binding = own.map_or([0, position as u32], |abi| [abi.set, abi.binding]);
+            let binding = kernel.interface_abi(position).map_or([0, position as u32], |abi| [abi.set, abi.binding]);
             let argument = match &**ty {
                 SourceType::MemRef(ty) => {
                     self.bound_buffer(ty.clone(), binding, decorated, &mut pushed).map(Lowered::from)

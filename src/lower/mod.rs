@@ -17,6 +17,7 @@ mod kernel;
 mod memref;
 mod plan;
 mod scope;
+mod signature;
 mod support;
 mod survey;
 mod tensor;

@@ -3,13 +3,16 @@
 //! The batches depend on the input alone, and their results are put in place in order, so the output
 //! is the same for any number of threads.
 
+use super::function::too_large;
 use super::survey::Survey;
+use super::unit::Unit;
 use super::{Diagnostics, Options};
 use crate::error::Error;
-use crate::mlir::{Attribute, Block, Editor, Inserter, InsertionPoint, Operation};
+use crate::limits;
+use crate::mlir::{Block, Editor, Inserter, InsertionPoint, Operation};
 use crate::target::Target;
 use rustc_hash::FxHashSet;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Ops in a batch: enough to repay the types and names that each batch looks up anew.
 const BATCH_SIZE: usize = 4096;
@@ -27,9 +30,19 @@ pub struct Plan<'c> {
     pub target: Target,
     pub survey: Survey<'c>,
     pub destination: Destination<'c>,
-    /// The input's symbols, which new ones must differ from.
-    pub names: Arc<FxHashSet<String>>,
+
     pub batches: Vec<Batch<'c>>,
+    /// Of the batches that have ended.
+    size: AtomicUsize,
+}
+
+#[derive(Default)]
+pub struct Outcome<'c> {
+    pub diagnostics: Diagnostics<'c>,
+    /// The source of each new function.
+    origins: Vec<Operation<'c>>,
+    /// What it counts towards the module's limit on instructions.
+    size: usize,
 }
 
 /// Functions that share nothing with the others, and the blocks where their results wait.
@@ -50,8 +63,7 @@ impl<'c> Plan<'c> {
         survey: Survey<'c>,
         destination: Destination<'c>,
     ) -> Self {
-        let names = Arc::new(survey.names().filter_map(Attribute::as_string).map(String::from).collect());
-        let mut plan = Self { source, target, survey, destination, names, batches: Vec::new() };
+        let mut plan = Self { source, target, survey, destination, batches: Vec::new(), size: 0.into() };
         let inserter = Inserter { editor, location: source.location(), at: InsertionPoint::EndOf(plan.body()) };
         for (number, mut sources) in plan.survey.batches(BATCH_SIZE).into_iter().enumerate() {
             sources.retain(|&function| plan.is_device_code(function));
@@ -79,6 +91,18 @@ impl<'c> Plan<'c> {
         !(self.survey.host.contains(&function) || (is_unused_declaration && may_be_hosts))
     }
 
+    pub fn convert(&self, editor: &Editor<'c>, options: &Options, batch: &Batch<'c>) -> Outcome<'c> {
+        if self.size.load(Ordering::Relaxed) > limits::INSTRUCTIONS {
+            return Outcome { size: limits::INSTRUCTIONS + 1, ..Outcome::default() };
+        }
+        let diagnostics = Diagnostics::default();
+        let unit = Unit::new(editor, options, &diagnostics, self, batch.number);
+        let (origins, size) = (unit.convert(self.source, batch), unit.module.size.get());
+        drop(unit);
+        self.size.fetch_add(size, Ordering::Relaxed);
+        Outcome { diagnostics, origins, size }
+    }
+
     /// Deals with what is neither a function nor a module.
     pub fn other_ops(&self, editor: &Editor<'c>, options: &Options, diagnostics: &Diagnostics<'c>) {
         for &op in &self.survey.others {
@@ -90,17 +114,31 @@ impl<'c> Plan<'c> {
                 ("memref.global", Destination::InPlace) => editor.retire(op),
                 ("memref.global", _) | ("gpu.binary", Destination::InPlace) => {}
                 _ => diagnostics
-                    .report(op, Error::new(format_args!("only functions, modules and globals can stand in a module"))),
+                    .report(op, Error::new(format_args!("only functions, modules and globals can stand in a module; move it into a function, or name its dialect in keep-dialects"))),
             }
         }
     }
 
-    /// Puts the results in place. For each batch, `origins` has the source of each new function.
-    pub fn finish(&self, editor: &Editor<'c>, origins: impl Iterator<Item = Vec<Operation<'c>>>) {
+    /// Reports the batches' errors, and puts their results in place.
+    pub fn finish(
+        &self,
+        editor: &Editor<'c>,
+        diagnostics: &Diagnostics<'c>,
+        outcomes: impl Iterator<Item = Outcome<'c>>,
+    ) {
         let (body, mut globals, mut routines) = (self.body(), Vec::new(), Vec::new());
         let is_in_place = matches!(self.destination, Destination::InPlace);
-        for (batch, origins) in self.batches.iter().zip(origins) {
-            for (function, origin) in batch.functions.operations().zip(origins) {
+        let mut size = 0;
+        for (batch, outcome) in self.batches.iter().zip(outcomes) {
+            // How far the batches after the limit got depends on the threads, so their errors are left out.
+            if size <= limits::INSTRUCTIONS {
+                size += outcome.size;
+                if size > limits::INSTRUCTIONS && outcome.diagnostics.is_empty() {
+                    diagnostics.report(batch.sources.first().copied().unwrap_or(self.source), too_large());
+                }
+                diagnostics.append(outcome.diagnostics);
+            }
+            for (function, origin) in batch.functions.operations().zip(outcome.origins) {
                 editor.move_op(
                     function,
                     if is_in_place { InsertionPoint::Before(origin) } else { InsertionPoint::EndOf(body) },

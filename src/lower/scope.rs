@@ -2,10 +2,10 @@
 
 use super::plan::{Destination, Plan};
 use super::survey::Survey;
-use super::unit::Unit;
+
 use super::{Diagnostics, Options};
 use crate::error::{Error, Result, refuse};
-use crate::launches;
+use crate::launches::{self, Launches};
 use crate::mlir::{Attribute, Editor, Inserter, InsertionPoint, Operation};
 use crate::target::{self, Target};
 use rustc_hash::FxHashSet;
@@ -17,21 +17,18 @@ pub fn convert<'c>(editor: &Editor<'c>, options: &Options, diagnostics: &Diagnos
         planner.plans.iter().flat_map(|plan| plan.batches.iter().map(move |batch| (plan, batch))).collect();
     let replaced: FxHashSet<_> = planner.replaced.iter().copied().collect();
     let outcomes = editor.in_parallel(root.context(), &jobs, |editor, &(plan, batch)| {
-        let own = Diagnostics::default();
-        let origins = Unit::new(editor, options, &own, plan, batch.number).convert(plan.source, batch);
+        let outcome = plan.convert(editor, options, batch);
         // Freed now, their memory serves the next batch. Errors would point into them.
-        if own.is_empty() && (matches!(plan.destination, Destination::InPlace) || replaced.contains(&plan.source)) {
+        let is_replaced = matches!(plan.destination, Destination::InPlace) || replaced.contains(&plan.source);
+        if is_replaced && outcome.diagnostics.is_empty() {
             batch.sources.iter().for_each(|&function| editor.retire_body(function));
         }
-        (origins, own)
+        outcome
     });
-    let mut origins = outcomes.into_iter().map(|(origins, own)| {
-        diagnostics.append(own);
-        origins
-    });
+    let mut outcomes = outcomes.into_iter();
     for plan in &planner.plans {
         plan.other_ops(editor, options, diagnostics);
-        plan.finish(editor, origins.by_ref().take(plan.batches.len()));
+        plan.finish(editor, diagnostics, outcomes.by_ref().take(plan.batches.len()));
     }
     planner.replaced.into_iter().for_each(|module| editor.retire(module));
 }
@@ -60,7 +57,7 @@ impl<'c> Planner<'_, 'c> {
             "builtin.module" | "spirv.module" => self.module(root),
             "gpu.module" if self.options.keeps_anything_in(root) => self.unfinished_gpu_module(root, false),
             // A pass may not replace the op that it runs on.
-            "gpu.module" => self.gpu_module(root, &[], InsertionPoint::start_of(root.body(0))),
+            "gpu.module" => self.gpu_module(root, Launches::default(), InsertionPoint::start_of(root.body(0))),
             _ => self.diagnostics.report(root, Error::new(format_args!("run the pass on the module around it"))),
         }
     }
@@ -68,14 +65,14 @@ impl<'c> Planner<'_, 'c> {
     /// Converts functions in place, and modules inside by themselves.
     fn module(&mut self, module: Operation<'c>) {
         let target = self.target(module);
-        let mut survey = Survey::new(module, &target);
+        let mut survey = Survey::new(self.editor, module, &target);
         if survey.has_inline_kernels {
             if !module.run(launches::OUTLINE) {
                 return self
                     .diagnostics
                     .report(module, Error::new(format_args!("its gpu.launch ops cannot be outlined")));
             }
-            survey = Survey::new(module, &target);
+            survey = Survey::new(self.editor, module, &target);
         }
         for &inner in &survey.modules {
             if inner.name() != "gpu.module" {
@@ -83,8 +80,9 @@ impl<'c> Planner<'_, 'c> {
                 continue;
             }
             let launches = survey.launches_of(inner);
+            let is_launched = !launches.is_empty();
             if self.options.keeps_anything_in(inner) {
-                self.unfinished_gpu_module(inner, !launches.is_empty());
+                self.unfinished_gpu_module(inner, is_launched);
                 continue;
             }
             let nests = self.options.only_gpu_modules && self.options.nest_in_gpu_module;
@@ -94,7 +92,7 @@ impl<'c> Planner<'_, 'c> {
                 if nests { InsertionPoint::start_of(inner.body(0)) } else { InsertionPoint::Before(inner) },
             );
             // A launch verifies only while the kernel that it names exists.
-            if !self.options.only_gpu_modules && launches.is_empty() {
+            if !self.options.only_gpu_modules && !is_launched {
                 self.replaced.push(inner);
             }
         }
@@ -110,14 +108,14 @@ impl<'c> Planner<'_, 'c> {
             return self.diagnostics.report(source, Error::new(cause));
         }
         let target = self.target(source);
-        let survey = Survey::new(source, &target);
+        let survey = Survey::new(self.editor, source, &target);
         self.add(source, target, survey, Destination::InPlace);
     }
 
-    fn gpu_module(&mut self, source: Operation<'c>, launches: &[Operation<'c>], at: InsertionPoint<'c>) {
+    fn gpu_module(&mut self, source: Operation<'c>, launches: Launches<'c>, at: InsertionPoint<'c>) {
         let mut target = self.target(source);
-        let mut survey = Survey::new(source, &target);
-        survey.launches = launches.into();
+        let mut survey = Survey::new(self.editor, source, &target);
+        survey.launches = launches;
         target.has_vulkan_memory_model = survey.has_matrices && target.has("VulkanMemoryModel");
         if let Some(module) = self.diagnostics.check(source, self.spirv_module(source, &target, at)) {
             self.add(source, target, survey, Destination::Module(module.body(0)));
@@ -128,7 +126,9 @@ impl<'c> Planner<'_, 'c> {
         let for_shaders = if target.has_vulkan_memory_model { "Vulkan" } else { "GLSL450" };
         let (addressing, memory) = match (target.is_shader(), target.index_width) {
             (true, _) if !target.has("Shader") => {
-                refuse!("the target has neither the Shader nor the Kernel capability")
+                refuse!(
+                    "the target has neither the Shader nor the Kernel capability; add Shader for Vulkan, or Kernel for OpenCL"
+                )
             }
             (true, _) if target.has("PhysicalStorageBufferAddresses") => ("PhysicalStorageBuffer64", for_shaders),
             (true, _) => ("Logical", for_shaders),

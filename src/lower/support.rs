@@ -44,7 +44,7 @@ const STRUCTURAL: &[&str] = &[
 const REFUSED: &[(&[&str], &str)] = &[
     (&["func.call_indirect", "func.constant"], "SPIR-V has no function pointers; call the function directly"),
     (&["vector.vscale", "vector.scalable.extract", "vector.scalable.insert"], "SPIR-V has no scalable vectors; vectorize to a fixed size"),
-    (&["vector.print"], "a device has no console; store the value, or use gpu.printf"),
+    (&["vector.print"], "a device has no console; store the value in a buffer"),
     (&["memref.realloc"], "a device cannot allocate at run time; allocate the largest size once"),
     (&["memref.extract_aligned_pointer_as_index"], "a buffer has no address under logical addressing; index the memref instead"),
     (&["memref.dma_start", "memref.dma_wait", "affine.dma_start", "affine.dma_wait"], "SPIR-V has no DMA; use memref.copy"),
@@ -54,6 +54,21 @@ const REFUSED: &[(&[&str], &str)] = &[
         "only small tensors' constants, elements, shapes and elementwise ops convert; bufferize first",
     ),
 ];
+
+/// What to try with an op of another dialect.
+#[rustfmt::skip]
+const ADVICE: &[(&[&str], &str)] = &[
+    (&["linalg"], "bufferize, then run convert-linalg-to-parallel-loops or vectorize it"),
+    (&["tosa", "stablehlo", "torch"], "lower it to linalg, bufferize, and run convert-linalg-to-parallel-loops"),
+    (&["bufferization"], "run one-shot-bufferize{bufferize-function-boundaries} and convert-bufferization-to-memref"),
+    (&["llvm", "nvvm", "rocdl", "nvgpu", "amdgpu"], "convert to SPIR-V before the pass that made it"),
+];
+
+pub fn advice_for_unknown(name: &str) -> &'static str {
+    let dialect = name.split('.').next().unwrap_or_default();
+    let general = "lower it to arith, math, vector, memref and scf first, or name its dialect in keep-dialects";
+    ADVICE.iter().find(|row| row.0.contains(&dialect)).map_or(general, |row| row.1)
+}
 
 impl Handler {
     pub fn named(name: &str, options: &Options) -> Self {

@@ -1,8 +1,8 @@
 //! One quick look over a module, for what must be known before any function is lowered.
 
-use crate::launches::Extent;
+use crate::launches::{Extent, Launches};
 use crate::memory::{self, Usage};
-use crate::mlir::{Attribute, OpName, Operation, Value};
+use crate::mlir::{Attribute, Context, Editor, Operation, Symbols, Value};
 use crate::numbers::Combiner;
 use crate::target::Target;
 use crate::types::{Element, MemRefType};
@@ -10,6 +10,11 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+/// The functions that a thread looks through at a time.
+const FUNCTIONS_AT_ONCE: usize = 64;
 
 #[derive(Default)]
 pub struct Survey<'c> {
@@ -26,82 +31,45 @@ pub struct Survey<'c> {
     pub called: FxHashSet<Operation<'c>>,
     pub recursive_calls: FxHashSet<Operation<'c>>,
     /// The launches of this module's kernels, which the survey of the module around it found.
-    pub launches: Vec<Operation<'c>>,
-    launches_by_module: FxHashMap<Operation<'c>, Vec<Operation<'c>>>,
+    pub launches: Launches<'c>,
+    launches_by_module: FxHashMap<Operation<'c>, Launches<'c>>,
     /// For each function, its number of ops.
     sizes: Vec<usize>,
     /// Pairs of functions that must be converted together, by position.
     ties: Vec<(usize, usize)>,
-    symbols: FxHashMap<Attribute<'c>, Operation<'c>>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Interest {
-    None,
-    Call,
-    Global,
-    Launch,
-    Atomic,
-    TypeCast,
-    View,
-    Matrix,
-    Spirv,
-}
-
-impl Interest {
-    fn in_op(name: &str) -> Self {
-        match name {
-            "func.call" => Self::Call,
-            "memref.get_global" => Self::Global,
-            "gpu.launch_func" | "gpu.launch" => Self::Launch,
-            "memref.atomic_rmw" | "memref.generic_atomic_rmw" => Self::Atomic,
-            "memref.view" => Self::View,
-            "vector.type_cast" => Self::TypeCast,
-            _ if name.starts_with("gpu.subgroup_mma") => Self::Matrix,
-            _ if name.starts_with("spirv.") => Self::Spirv,
-            _ => Self::None,
-        }
-    }
+    context: Option<Context<'c>>,
+    symbols: OnceLock<Symbols<'c>>,
+    workgroup_sizes: OnceLock<Vec<Option<[i32; 3]>>>,
 }
 
 impl<'c> Survey<'c> {
-    pub fn new(module: Operation<'c>, target: &Target) -> Self {
+    pub fn new(editor: &Editor<'c>, module: Operation<'c>, target: &Target) -> Self {
         let _span = tracing::info_span!("survey").entered();
-        let mut survey = Self::default();
-        let mut interests = FxHashMap::<OpName, Interest>::default();
-        let mut interest =
-            |op: Operation<'c>| *interests.entry(op.op_name()).or_insert_with(|| Interest::in_op(&op.name()));
-        for op in module.body(0).operations() {
-            survey.symbols.extend(op.attribute("sym_name").map(|name| (name, op)));
-            let has_other_dialects = |interest: &mut dyn FnMut(_) -> _| {
-                let mut found = false;
-                op.walk(|inner| found |= interest(inner) != Interest::Spirv);
-                found
-            };
+        let mut survey = Self { context: Some(module.context()), ..Self::default() };
+        for op in module.children() {
             match &*op.name() {
                 "func.func" | "gpu.func" => survey.functions.push(op),
-                "spirv.func" if has_other_dialects(&mut interest) => survey.functions.push(op),
+                "spirv.func" if op.contains(|inner| !inner.name().starts_with("spirv.")) => survey.functions.push(op),
                 "builtin.module" | "gpu.module" | "spirv.module" => survey.modules.push(op),
                 _ => survey.others.push(op),
             }
         }
         let (mut calls, mut launchers, mut global_uses) = (Vec::new(), Vec::new(), Vec::new());
-        for (caller, function) in survey.functions.iter().enumerate() {
-            let mut size = 1;
-            function.walk(|op| {
-                size += 1;
-                match interest(op) {
-                    Interest::Call => calls.push((caller, op)),
-                    Interest::Global => global_uses.push((caller, op)),
-                    Interest::Launch => launchers.push((caller, op)),
+        let stretches: Vec<_> = survey.functions.chunks(FUNCTIONS_AT_ONCE).collect();
+        for scan in editor.in_parallel(module.context(), &stretches, |_, functions| Scan::of(functions)) {
+            for (interest, position, op) in scan.found {
+                let user = survey.sizes.len() + position;
+                match interest {
+                    Interest::Call => calls.push((user, op)),
+                    Interest::Global => global_uses.push((user, op)),
+                    Interest::Launch => launchers.push((user, op)),
                     Interest::Atomic => survey.usage.exchanged.extend(exchanged_type(op, target)),
                     Interest::TypeCast => survey.usage.splits_rows |= splits_rows(op),
                     Interest::View => survey.usage.views_bytes = true,
                     Interest::Matrix => survey.has_matrices = true,
-                    Interest::None | Interest::Spirv => {}
                 }
-            });
-            survey.sizes.push(size);
+            }
+            survey.sizes.extend(scan.sizes);
         }
         survey.follow_globals(&global_uses);
         survey.has_inline_kernels = launchers.iter().any(|(_, op)| op.region_count() > 0);
@@ -159,7 +127,7 @@ impl<'c> Survey<'c> {
             .collect();
         for &(_, launch) in launchers {
             if let Some(module) = self.referenced(launch, "kernel") {
-                self.launches_by_module.entry(module).or_default().push(launch);
+                self.launches_by_module.entry(module).or_default().add(launch);
             }
         }
 
@@ -173,21 +141,82 @@ impl<'c> Survey<'c> {
         self.recursive_calls = edges.iter().filter(is_recursive).map(|edge| edge.2).collect();
     }
 
+    /// Many modules never need them. By then the module's block may be changing, so it is not read.
+    pub fn symbols(&self) -> &Symbols<'c> {
+        let ops = [&self.functions, &self.modules, &self.others].into_iter().flatten().copied();
+        self.symbols.get_or_init(|| Symbols::among(self.context.expect("set by `new`"), ops))
+    }
+
     /// The op of this module that an attribute of `user` names.
     pub fn referenced(&self, user: Operation<'c>, attribute: &str) -> Option<Operation<'c>> {
-        self.symbols.get(&user.attribute(attribute)?.referenced_name()?).copied()
+        self.symbols().find(user.attribute(attribute)?)
     }
 
-    pub fn names(&self) -> impl Iterator<Item = Attribute<'c>> {
-        self.symbols.keys().copied()
-    }
-
-    pub fn launches_of(&self, gpu_module: Operation<'c>) -> &[Operation<'c>] {
-        self.launches_by_module.get(&gpu_module).map_or(&[], Vec::as_slice)
+    pub fn launches_of(&self, gpu_module: Operation<'c>) -> Launches<'c> {
+        self.launches_by_module.get(&gpu_module).cloned().unwrap_or_default()
     }
 
     pub fn workgroup_size(&self, kernel: Operation<'c>) -> Option<[i32; 3]> {
-        Extent::Workgroup.given(kernel, &self.launches)
+        Extent::Workgroup.of(kernel, &self.launches)
+    }
+
+    /// Each size that one of the module's kernels has, once.
+    pub fn workgroup_sizes(&self) -> &[Option<[i32; 3]>] {
+        self.workgroup_sizes.get_or_init(|| {
+            let kernels = self.functions.iter().filter(|function| function.is_kernel());
+            BTreeSet::from_iter(kernels.map(|&kernel| self.workgroup_size(kernel))).into_iter().collect()
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Interest {
+    Call,
+    Global,
+    Launch,
+    Atomic,
+    TypeCast,
+    View,
+    Matrix,
+}
+
+impl Interest {
+    fn in_op(name: &str) -> Option<Self> {
+        Some(match name {
+            "func.call" => Self::Call,
+            "memref.get_global" => Self::Global,
+            "gpu.launch_func" | "gpu.launch" => Self::Launch,
+            "memref.atomic_rmw" | "memref.generic_atomic_rmw" => Self::Atomic,
+            "memref.view" => Self::View,
+            "vector.type_cast" => Self::TypeCast,
+            _ if name.starts_with("gpu.subgroup_mma") => Self::Matrix,
+            _ => return None,
+        })
+    }
+}
+
+/// What one thread finds in a stretch of functions.
+#[derive(Default)]
+struct Scan<'c> {
+    sizes: Vec<usize>,
+    /// With the position of the op's function in the stretch.
+    found: Vec<(Interest, usize, Operation<'c>)>,
+}
+
+impl<'c> Scan<'c> {
+    fn of(functions: &[Operation<'c>]) -> Self {
+        let (mut scan, mut interests) = (Self::default(), FxHashMap::default());
+        for (position, function) in functions.iter().enumerate() {
+            let mut size = 1;
+            function.walk(|op| {
+                size += 1;
+                if let Some(interest) = *interests.entry(op.op_name()).or_insert_with(|| Interest::in_op(&op.name())) {
+                    scan.found.push((interest, position, op));
+                }
+            });
+            scan.sizes.push(size);
+        }
+        scan
     }
 }
 

@@ -27,7 +27,7 @@ pub struct Unit<'a, 'c> {
     /// The variable for each `memref.global` that is not a constant.
     pub globals: RefCell<FxHashMap<Operation<'c>, (Symbol, Storage)>>,
     pub boards: Boards,
-    pub module: Module,
+    pub module: Module<'a>,
     types: RefCell<FxHashMap<Type<'c>, Result<Rc<SourceType>>>>,
     handlers: RefCell<FxHashMap<OpName<'c>, (Handler, bool)>>,
     fast_math: RefCell<FxHashMap<Attribute<'c>, FastMath>>,
@@ -50,7 +50,7 @@ impl<'a, 'c> Unit<'a, 'c> {
             instances: Instances::default(),
             globals: RefCell::default(),
             boards: Boards::default(),
-            module: Module::new(plan.target.clone(), plan.names.clone(), batch),
+            module: Module::new(plan.target.clone(), |name| plan.survey.symbols().named(name).is_some(), batch),
             types: RefCell::default(),
             handlers: RefCell::default(),
             fast_math: RefCell::default(),

@@ -2,38 +2,38 @@
 
 use super::Lowered;
 use super::memref::Allocations;
-use super::support::Handler;
+use super::support::{Handler, advice_for_unknown};
 use super::unit::Unit;
 use crate::error::{Result, refuse};
 use crate::limits;
-use crate::mlir::{Attribute, Block, Operation, Region, Type, Value};
-use crate::spirv::Builder;
+use crate::mlir::{Attribute, Block, HandleMap, Operation, Region, Type, Value};
+use crate::spirv::{Builder, Origin};
 use crate::types::FastMath;
 use crate::vectors::VectorOp;
-use rustc_hash::FxHashMap;
+
 use std::cell::{Cell, RefCell};
 
 /// The state of one function's lowering.
 pub struct Lowering<'b, 'c> {
     pub unit: &'b Unit<'b, 'c>,
     pub b: &'b Builder<'b>,
-    pub(super) values: RefCell<FxHashMap<Value<'c>, Lowered<'b>>>,
+    pub(super) values: RefCell<HandleMap<Value<'c>, Lowered<'b>>>,
     /// The values that MLIR's folder can be given.
-    pub(super) constants: RefCell<FxHashMap<Value<'c>, Attribute<'c>>>,
+    pub(super) constants: RefCell<HandleMap<Value<'c>, Attribute<'c>>>,
     pub(super) allocations: Allocations<'b, 'c>,
     /// The source op for each origin that the builder was given; the first is the function.
-    pub(super) origins: RefCell<Vec<Operation<'c>>>,
+    pub(super) origins: RefCell<Vec<Origin<'c>>>,
     depth: Cell<usize>,
 }
 
 impl<'b, 'c> Lowering<'b, 'c> {
     pub fn new(unit: &'b Unit<'b, 'c>, b: &'b Builder<'b>, function: Operation<'c>) -> Self {
         let mut origins = Vec::with_capacity(16);
-        origins.push(function);
+        origins.push(function.into());
         Self {
             unit,
             b,
-            values: RefCell::new(FxHashMap::with_capacity_and_hasher(14, <_>::default())),
+            values: RefCell::new(HandleMap::with_capacity_and_hasher(14, <_>::default())),
             constants: RefCell::default(),
             allocations: Allocations::default(),
             origins: RefCell::new(origins),
@@ -96,10 +96,15 @@ impl<'b, 'c> Lowering<'b, 'c> {
     /// Has the instructions that `lower` builds come from `op`.
     pub fn as_origin<R>(&self, op: Operation<'c>, lower: impl FnOnce() -> R) -> R {
         let outer = self.b.set_origin(self.origins.borrow().len() as u32);
-        self.origins.borrow_mut().push(op);
+        self.origins.borrow_mut().push(op.into());
         let result = lower();
         self.b.set_origin(outer);
         result
+    }
+
+    /// The op being lowered, unless it has lowered others.
+    pub fn latest_op(&self) -> Operation<'c> {
+        self.origins.borrow().last().expect("at least the function").op
     }
 
     fn dispatch(&self, op: Operation<'c>) -> Result<()> {
@@ -113,8 +118,8 @@ impl<'b, 'c> Lowering<'b, 'c> {
             }
             Handler::Custom(lower) => lower(self, op),
             Handler::Refused(reason) => refuse!("{reason}"),
-            Handler::Structural => refuse!("it cannot stand here"),
-            Handler::Unknown => refuse!("it has no lowering; lower it to arith, math, vector, memref and scf first"),
+            Handler::Structural => refuse!("it cannot stand inside a function; move it to the module"),
+            Handler::Unknown => refuse!("it has no lowering; {}", advice_for_unknown(&op.name())),
         }
     }
 

@@ -8,6 +8,7 @@ use crate::numbers::{Extension, Num};
 use crate::spirv::{Op, Scalar, Ty, Val, Vals};
 use crate::types::Element;
 use smallvec::SmallVec;
+use std::ops::Range;
 
 /// A row of a vector element, or a scalar element, and a slot in it.
 #[derive(Clone, Copy)]
@@ -70,7 +71,7 @@ impl<'b> View<'b> {
     /// Neighbours along the last dimension.
     pub fn load(&self, indices: &[Val<'b>], lanes: usize) -> Num<'b> {
         let (first, element) = (self.address(indices), self.ty.element.element);
-        let val = self.through_roots(0, &|root| match element {
+        let val = self.through_roots(&|root| match element {
             Element::Complex(_) => {
                 let pair = self.load_slots(root, first, 2).val;
                 self.b().bundle(&[pair.lane(0), pair.lane(1)])
@@ -96,9 +97,11 @@ impl<'b> View<'b> {
 
     /// A pointer to the cell at which an element starts, and `stride` elements as a number of such cells.
     pub fn strided_pointer(&self, indices: &[Val<'b>], stride: i64) -> Result<(Val<'b>, i64)> {
-        let ([root], slots) = (&self.roots[..], self.slots) else { refuse!("its memref must be one known buffer") };
+        let ([root], slots) = (&self.roots[..], self.slots) else {
+            refuse!("its memref must be one known buffer; move the op into the branches that choose it")
+        };
         if root.storage.class.is_private() || root.storage.groups_cells() {
-            refuse!("its memref must be in global or workgroup memory");
+            refuse!("its memref must be in global or workgroup memory; copy the tile there");
         }
         let corner = self.ty.element.shape.iter().map(|_| self.b().index(0));
         let address = self.address(&indices.iter().copied().chain(corner).collect::<Vals>());
@@ -110,18 +113,25 @@ impl<'b> View<'b> {
         let cell_bits = first.ty.lanes().next_power_of_two() as i64 * i64::from(first.ty.scalar().width());
         let bits = stride.saturating_mul((slots.rows * slots.row_stride) as i64 * i64::from(slots.bits));
         if bits % cell_bits != 0 {
-            refuse!("the target reaches this buffer in units of {cell_bits} bits, which its rows do not fill");
+            refuse!(
+                "the target reaches this buffer in units of {cell_bits} bits, which its rows do not fill; pad the rows"
+            );
         }
         Ok((first.pointer, bits / cell_bits))
     }
 
     /// What `read` gives for the root that the view points into.
-    pub(super) fn through_roots(&self, first: usize, read: &dyn Fn(&Root<'b>) -> Val<'b>) -> Val<'b> {
-        let root = &self.roots[first];
-        if first + 1 == self.roots.len() {
-            return read(root);
+    pub(super) fn through_roots(&self, read: &dyn Fn(&Root<'b>) -> Val<'b>) -> Val<'b> {
+        self.through_some_roots(0..self.roots.len(), read)
+    }
+
+    /// Halving keeps the nesting within SPIR-V's limit.
+    fn through_some_roots(&self, Range { start, end }: Range<usize>, read: &dyn Fn(&Root<'b>) -> Val<'b>) -> Val<'b> {
+        if start + 1 == end {
+            return read(&self.roots[start]);
         }
-        self.b().choose(self.points_into(root), || read(root), || self.through_roots(first + 1, read))
+        let (middle, half) = (start.midpoint(end), |range| move || self.through_some_roots(range, read));
+        self.b().choose(self.selector.unsigned_less(middle), half(start..middle), half(middle..end))
     }
 
     fn load_slots(&self, root: &Root<'b>, first: Address<'b>, count: usize) -> Num<'b> {

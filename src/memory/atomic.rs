@@ -60,7 +60,7 @@ impl<'b> View<'b> {
         for root in self.roots.iter().filter(|root| !root.storage.class.is_private()) {
             self.check_atomic(root, is_direct(root))?;
         }
-        let val = self.through_roots(0, &|root| match direct {
+        let val = self.through_roots(&|root| match direct {
             _ if root.storage.class.is_private() => {
                 let only = Self {
                     roots: self.roots.iter().filter(|own| std::ptr::eq(&***own, root)).cloned().collect(),
@@ -82,7 +82,7 @@ impl<'b> View<'b> {
     fn check_atomic(&self, root: &Root<'b>, is_direct: bool) -> Result<()> {
         let (target, element, bits) = (self.b().target(), self.ty.element.element, self.slots.bits);
         if bits > 64 || matches!(element, Element::Complex(_)) || !self.ty.element.shape.is_empty() {
-            refuse!("SPIR-V updates only scalars of at most 64 bits atomically");
+            refuse!("SPIR-V updates only scalars of at most 64 bits atomically; update each part by itself");
         }
         if bits == 64 && !(is_direct && element.is_float()) {
             target.require("Int64Atomics", format_args!("an atomic update of {element}"))?;

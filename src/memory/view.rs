@@ -79,7 +79,7 @@ impl<'b> View<'b> {
         let base = match (old.bits, new.bits) {
             (from, to) if from >= to => start * (from / to),
             (from, to) if start.as_integer().is_some_and(|start| start % i64::from(to / from) != 0) => {
-                refuse!("its offset is not a multiple of the {} bytes of {}", to / 8, new.number)
+                refuse!("its offset is not a multiple of the {} bytes of {}; align the view", to / 8, new.number)
             }
             (from, to) => start / (to / from),
         };

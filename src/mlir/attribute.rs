@@ -181,6 +181,11 @@ impl<'c> Attribute<'c> {
         let inner = text.split_once('<').and_then(|(_, rest)| rest.rsplit_once('>'));
         inner.map_or(text.as_str(), |(inner, _)| inner).to_owned()
     }
+
+    /// The last word of an enumeration: `x` for `#gpu<dim x>`.
+    pub fn case(self) -> String {
+        self.keyword().rsplit(' ').next().unwrap_or_default().to_owned()
+    }
 }
 
 impl fmt::Display for Attribute<'_> {

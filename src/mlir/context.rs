@@ -31,7 +31,7 @@ impl fmt::Display for Diagnostics {
 
 impl std::error::Error for Diagnostics {}
 
-/// A single-threaded context that knows all of MLIR's dialects and passes, and ours.
+/// A context that knows all of MLIR's dialects and passes, and ours.
 /// The `gpu` and `spirv` dialects are loaded from the start.
 pub struct OwnedContext {
     raw: MlirContext,
@@ -50,7 +50,7 @@ impl Default for OwnedContext {
         unsafe {
             let registry = mlirDialectRegistryCreate();
             mlirRegisterAllDialects(registry);
-            let raw = mlirContextCreateWithRegistry(registry, false);
+            let raw = mlirContextCreateWithRegistry(registry, true);
             mlirDialectRegistryDestroy(registry);
             mlirRegisterAllLLVMTranslations(raw);
             for dialect in ["gpu", "spirv"] {
@@ -126,6 +126,11 @@ impl<'c> Module<'c> {
     pub fn run(&mut self, pipeline: &str) -> Result<(), Diagnostics> {
         self.context.check(self.operation().run(pipeline))
     }
+
+    /// See [`Operation::run_unverified`].
+    pub fn run_unverified(&mut self, pipeline: &str) -> Result<(), Diagnostics> {
+        self.context.check(self.operation().run_unverified(pipeline))
+    }
 }
 
 impl Operation<'_> {
@@ -133,9 +138,20 @@ impl Operation<'_> {
     /// [`Editor::scope`](super::Editor::scope), handles to what is inside the op must be fetched anew.
     #[must_use]
     pub fn run(self, pipeline: &str) -> bool {
+        self.run_passes(pipeline, true)
+    }
+
+    /// Where something else checks the result. The verifier looks each symbol up anew, which takes quadratic time.
+    #[must_use]
+    pub fn run_unverified(self, pipeline: &str) -> bool {
+        self.run_passes(pipeline, false)
+    }
+
+    fn run_passes(self, pipeline: &str, verifies: bool) -> bool {
         // SAFETY: the pass manager lives within this block, and no pass erases the op that it runs on.
         unsafe {
             let manager = mlirPassManagerCreateOnOperation(self.context().raw(), string_ref(&self.name()));
+            mlirPassManagerEnableVerifier(manager, verifies);
             let passes = mlirPassManagerGetAsOpPassManager(manager);
             let syntax_error = printed(|callback, data| {
                 mlirOpPassManagerAddPipeline(passes, string_ref(pipeline), callback, data);

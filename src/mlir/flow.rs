@@ -1,4 +1,4 @@
-//! Following uses: of values, of blocks and of symbols.
+//! Finding ops, and following uses: of values, of blocks and of symbols.
 
 use super::{Attribute, Block, Operation, Region, Value};
 use mlir_sys::*;
@@ -31,6 +31,24 @@ impl<'c> Operation<'c> {
     pub fn children(self) -> impl Iterator<Item = Self> {
         self.regions().flat_map(Region::blocks).flat_map(Block::operations)
     }
+
+    pub fn children_named(self, name: &str) -> Vec<Self> {
+        self.children().filter(|op| op.name() == name).collect()
+    }
+
+    /// Those of this op and of all in it that pass the test, in order.
+    pub fn find_all(self, test: impl Fn(Self) -> bool) -> Vec<Self> {
+        let mut found = Vec::from_iter(test(self).then_some(self));
+        self.walk(|op| found.extend(test(op).then_some(op)));
+        found
+    }
+
+    /// Whether this op or any in it passes the test.
+    pub fn contains(self, mut test: impl FnMut(Self) -> bool) -> bool {
+        let mut found = test(self);
+        self.walk(|op| found = found || test(op));
+        found
+    }
 }
 
 impl<'c> Region<'c> {
@@ -51,15 +69,20 @@ impl<'c> Region<'c> {
 }
 
 impl Attribute<'_> {
-    /// Visits the innermost name of each symbol reference in an attribute, an array or a dictionary.
-    pub fn visit_referenced_names(self, visit: &mut impl FnMut(Self)) {
+    /// The innermost name in a symbol reference, as a string attribute.
+    pub fn leaf_name(self) -> Option<Self> {
         // SAFETY: only a symbol reference is read as one; the context owns the name.
         unsafe {
-            if mlirAttributeIsASymbolRef(self.raw()) {
+            mlirAttributeIsASymbolRef(self.raw()).then(|| {
                 let name = mlirSymbolRefAttrGetLeafReference(self.raw());
-                visit(Self::from_raw(mlirStringAttrGet(mlirAttributeGetContext(self.raw()), name)));
-            }
+                Self::from_raw(mlirStringAttrGet(mlirAttributeGetContext(self.raw()), name))
+            })
         }
+    }
+
+    /// Visits the innermost name of each symbol reference in an attribute, an array or a dictionary.
+    pub fn visit_referenced_names(self, visit: &mut impl FnMut(Self)) {
+        self.leaf_name().into_iter().for_each(&mut *visit);
         let values = self.entries().into_iter().map(|(_, value)| value);
         values.chain(self.elements()).for_each(|inner| inner.visit_referenced_names(visit));
     }

@@ -68,13 +68,13 @@ impl<'c> Type<'c> {
 }
 
 impl Attribute<'_> {
-    pub fn as_entry_point_abi(self) -> Option<EntryPointAbi> {
+    pub(super) fn as_entry_point_abi(self) -> Option<EntryPointAbi> {
         let mut abi = EntryPointAbi::default();
         // SAFETY: the attribute is live.
         unsafe { bridge::read_entry_point_abi(self.address(), &mut abi) }.then_some(abi)
     }
 
-    pub fn as_interface_abi(self) -> Option<InterfaceAbi> {
+    pub(super) fn as_interface_abi(self) -> Option<InterfaceAbi> {
         let mut abi = InterfaceAbi::default();
         // SAFETY: the attribute is live.
         unsafe { bridge::read_interface_abi(self.address(), &mut abi) }.then_some(abi)

@@ -101,7 +101,7 @@ impl<'c> Type<'c> {
                     .map(|i| unless_dynamic(mlirShapedTypeGetDimSize(raw, i)))
                     .collect()
             };
-            let element = || Self::from_raw(mlirShapedTypeGetElementType(raw));
+            let element = || self.element();
             if mlirTypeIsAIndex(raw) {
                 TypeKind::Index
             } else if mlirTypeIsAInteger(raw) {
@@ -122,6 +122,14 @@ impl<'c> Type<'c> {
             } else {
                 TypeKind::Other
             }
+        }
+    }
+
+    /// The element of a vector, a tensor or a memref; else the type itself.
+    pub fn element(self) -> Self {
+        // SAFETY: only a shaped type is read as one.
+        unsafe {
+            if mlirTypeIsAShaped(self.raw()) { Self::from_raw(mlirShapedTypeGetElementType(self.raw())) } else { self }
         }
     }
 

@@ -31,7 +31,7 @@ impl<'b> Num<'b> {
     /// `FAdd`, `FSub`, `FMul` or `FDiv`. An f32 has over twice the digits of the formats that it holds,
     /// so rounding twice gives the same as rounding once.
     pub fn float(self, op: Op, other: Self) -> Self {
-        self.rounded(cancelled(op, self.val, other.val).unwrap_or_else(|| self.val.binary(op, other.val)))
+        self.rounded(unsimplified(op, self.val, other.val).unwrap_or_else(|| self.val.binary(op, other.val)))
     }
 
     /// `self * factor + addend`, with the product rounded or not: the CPU leaves that open too.
@@ -103,16 +103,33 @@ impl Extreme {
     }
 }
 
-/// `x * 0` and `x - x`, spelled out: Vulkan lets a driver take them for 0 even where `x` is not finite.
-fn cancelled<'b>(op: Op, a: Val<'b>, b: Val<'b>) -> Option<Val<'b>> {
-    let is_zero = |val: Val| val.uniform_bits().is_some() && !is_never_zero(val);
-    let cancels = (op == Op::FMul && (is_zero(a) || is_zero(b))) || (op == Op::FSub && a == b);
-    if !cancels || !a.b.target().is_shader() || a.b.fast_math().contains(FastMath::NNAN | FastMath::NSZ) {
+/// Vulkan lets a driver simplify as if there were no NaN, infinity or -0. So an op with a constant zero, or with
+/// one value on both sides, is spelled out as a choice among its few results.
+fn unsimplified<'b>(op: Op, a: Val<'b>, b: Val<'b>) -> Option<Val<'b>> {
+    let builder = a.b;
+    let is_trivial = is_zero(a) || is_zero(b) || (a == b && matches!(op, Op::FSub | Op::FDiv));
+    if !is_trivial || !builder.target().is_shader() || builder.fast_math().contains(FastMath::NNAN | FastMath::NSZ) {
         return None;
     }
-    let is_negative = if op == Op::FMul { a.sign_bit() ^ b.sign_bit() } else { a.b.boolean(false) };
-    let x = if is_zero(a) { b } else { a };
-    Some(x.is_finite().select(is_negative.select(x.literal(-0.0), 0.0), f64::NAN))
+    let (zero, x) = if is_zero(a) { (a, b) } else { (b, a) };
+    let signed = |size: f64| (a.sign_bit() ^ b.sign_bit()).select(x.literal(-size), size);
+    let is_number = || x.compare(Op::FOrdNotEqual, 0.0);
+    Some(match op {
+        Op::FMul => x.is_finite().select(signed(0.0), f64::NAN),
+        Op::FDiv if a == b => (x.is_finite() & is_number()).select(x.literal(1.0), f64::NAN),
+        Op::FDiv => is_number().select(signed(if zero == a { 0.0 } else { f64::INFINITY }), f64::NAN),
+        Op::FSub if a == b => x.is_finite().select(x.literal(0.0), f64::NAN),
+        // Adding -0 changes nothing, and adding +0 only turns a -0 into +0.
+        _ => {
+            let term = if op == Op::FSub && x == b { -x } else { x };
+            let adds_positive = (zero.uniform_bits() == Some(0)) != (op == Op::FSub && zero == b);
+            if adds_positive { term.except(x.equals(0.0), 0.0) } else { term }
+        }
+    })
+}
+
+fn is_zero(val: Val<'_>) -> bool {
+    val.uniform_bits().is_some() && !is_never_zero(val)
 }
 
 fn is_never_zero(val: Val<'_>) -> bool {

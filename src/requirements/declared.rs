@@ -35,7 +35,7 @@ impl<'c> Declared<'c> {
         let (mut declared, mut unmet, mut said) = (Self::default(), Vec::new(), FxHashSet::default());
         for Need { op, subject, availability } in needs {
             if let Err(missing) = declared.add(&availability, op, target) {
-                let message = format!("{subject} needs {missing}, which the target lacks");
+                let message = format!("{subject} needs {missing}, which the target lacks; add it if the device has it");
                 unmet.extend(said.insert(message.clone()).then_some((op, message)));
             }
         }
@@ -77,7 +77,7 @@ impl<'c> Declared<'c> {
         if choices.is_empty() || choices.iter().any(is_settled) {
             return Ok(None);
         }
-        choices.iter().find(|choice| target.features.contains(choice)).map(Some).ok_or_else(|| choices.join(" or "))
+        choices.iter().find(|choice| target.has(choice)).map(Some).ok_or_else(|| choices.join(" or "))
     }
 }
 

@@ -66,15 +66,8 @@ impl<'c> Need<'c> {
 }
 
 fn types_of(op: Operation<'_>) -> SmallVec<[Type<'_>; 4]> {
-    let stated = |name| op.attribute(name).and_then(Attribute::as_type);
-    let signature =
-        stated("function_type").and_then(Type::signature).map(|(inputs, results)| [inputs, results].concat());
-    op.operands()
-        .chain(op.results())
-        .map(Value::ty)
-        .chain(stated("type"))
-        .chain(signature.into_iter().flatten())
-        .collect()
+    let (stated, (inputs, results)) = (op.attribute("type").and_then(Attribute::as_type), op.signature());
+    op.operands().chain(op.results()).map(Value::ty).chain(stated).chain(inputs).chain(results).collect()
 }
 
 /// What the specification asks for, and the op's interfaces do not tell.

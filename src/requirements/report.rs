@@ -13,8 +13,7 @@ const LATEST_MINOR_VERSION: u32 = 6;
 pub fn report<'c>(source: Operation<'c>, converted: Operation<'c>, index_width: u32) -> Option<String> {
     let mut origins = Origins::default();
     origins.add(source, converted);
-    let mut modules = vec![converted];
-    converted.walk(|op| modules.extend(op.name().ends_with(".module").then_some(op)));
+    let mut modules = converted.find_all(|op| op.name().ends_with(".module"));
     modules.retain(|module| module.name() == "spirv.module" || !module.children_named("spirv.func").is_empty());
     let of_module =
         |module| origins.module(module, &Target::new(Target::environment_for(module, index_width), index_width));

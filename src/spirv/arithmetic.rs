@@ -194,10 +194,10 @@ impl<'b> Val<'b> {
         Some(choices.iter().enumerate().skip(1).fold(*choices.first()?, choose))
     }
 
-    /// The low and high halves of an `IAddCarry`, `UMulExtended` or `SMulExtended`.
+    /// The low and high halves of a `UMulExtended` or `SMulExtended`.
     pub fn extended(self, op: Op, other: Self) -> (Self, Self) {
         // PoCL cannot link either multiplication.
-        if op != Op::IAddCarry && !self.b.target().is_shader() {
+        if !self.b.target().is_shader() {
             return (self * other, self.high_product(other, op == Op::SMulExtended));
         }
         let ty = self.ty();

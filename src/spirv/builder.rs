@@ -15,7 +15,7 @@ use std::panic::{self, AssertUnwindSafe};
 
 /// Methods take `&self`, so that expressions nest: `(x * y + 1).min(z)`.
 pub struct Builder<'m> {
-    pub module: &'m Module,
+    pub module: &'m Module<'m>,
     pub(super) function: RefCell<Function>,
     pub(super) block: Cell<BlockId>,
     pub(super) constants: RefCell<FxHashMap<ConstantKey, Id>>,
@@ -54,7 +54,7 @@ impl PartialEq for Val<'_> {
 }
 
 impl<'m> Builder<'m> {
-    pub fn new(module: &'m Module) -> Self {
+    pub fn new(module: &'m Module<'m>) -> Self {
         let entry = Block { open: true, ..Block::default() };
         // Small enough for the allocator's fastest path, and enough for a small function.
         let (instructions, operands) = (Vec::with_capacity(24), Vec::with_capacity(64));
@@ -90,7 +90,7 @@ impl<'m> Builder<'m> {
         self.function().instructions.len()
     }
 
-    /// Runs `build`. If the function outgrows its limit, the error is the origin at which it did.
+    /// Runs `build`. If the module outgrows its limit, the error is the origin at which it did.
     ///
     /// That unwinds, so that no other method of the builder needs to return a result.
     pub fn within_limit<R>(&self, build: impl FnOnce() -> R) -> Result<R, u32> {
@@ -186,12 +186,16 @@ impl<'m> Builder<'m> {
         (instruction.op, instruction.detail) = (Op::AddressOf, Detail::Symbol(global));
     }
 
-    /// Makes an instruction that is not in any block yet.
-    pub(super) fn detached(&self, op: Op, ty: Ty, operands: &[Val<'_>], detail: Detail) -> Val<'_> {
-        let mut function = self.function.borrow_mut();
-        if function.instructions.len() >= limits::INSTRUCTIONS {
+    pub(super) fn take_id(&self) {
+        if self.module.size.replace(self.module.size.get() + 1) >= limits::INSTRUCTIONS {
             panic::resume_unwind(Box::new(Full));
         }
+    }
+
+    /// Makes an instruction that is not in any block yet.
+    pub(super) fn detached(&self, op: Op, ty: Ty, operands: &[Val<'_>], detail: Detail) -> Val<'_> {
+        self.take_id();
+        let mut function = self.function.borrow_mut();
         let (first_operand, operand_count) = (function.operands.len() as u32, operands.len() as u32);
         function.operands.extend(operands.iter().map(|operand| operand.id));
         let origin = self.origin.get();

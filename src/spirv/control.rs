@@ -56,6 +56,7 @@ impl Builder<'_> {
     }
 
     pub fn new_block(&self) -> BlockId {
+        self.take_id();
         let mut function = self.function.borrow_mut();
         function.blocks.push(Block::default());
         BlockId(function.blocks.len() as u32 - 1)

@@ -77,6 +77,10 @@ impl Function {
         self.block(Self::ENTRY).arguments.iter().map(|&id| self.get(id).ty)
     }
 
+    pub fn variable_count(&self) -> usize {
+        self.instructions.iter().filter(|instruction| instruction.op == Op::Variable).count()
+    }
+
     pub(super) fn get(&self, id: Id) -> &Instruction {
         &self.instructions[id.0 as usize]
     }

@@ -21,7 +21,7 @@ mod types;
 pub use arithmetic::Operand;
 pub use builder::{Builder, Val, Vals};
 pub use control::Variable;
-pub use emit::Emitter;
+pub use emit::{Emitter, Origin};
 pub use function::{BlockId, Detail, Function};
 pub use module::{Global, Module, Symbol};
 pub use opcode::Op;

@@ -5,9 +5,8 @@ use super::{Composite, NESTED_LANES, StorageClass, Ty};
 use crate::target::Target;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Borrow;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::hash::Hash;
-use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Symbol(pub(super) u32);
@@ -50,33 +49,36 @@ impl<T: Clone + Eq + Hash> Interner<T> {
     }
 }
 
-pub struct Module {
+pub struct Module<'a> {
     pub target: Target,
     composites: RefCell<Interner<Composite>>,
     dictionaries: RefCell<Interner<String>>,
     names: RefCell<Vec<String>>,
-    input_names: Arc<FxHashSet<String>>,
+    is_input_name: Box<dyn Fn(&str) -> bool + 'a>,
     new_names: RefCell<FxHashSet<String>>,
     /// Tells this one's new names from those of the others that fill the same `spirv.module`.
     batch: usize,
     globals: RefCell<FxHashMap<Symbol, Global>>,
     built_ins: RefCell<FxHashMap<&'static str, Symbol>>,
     pub(super) routines: RefCell<Routines>,
+    /// The instructions and blocks that were built so far, needed or not.
+    pub size: Cell<usize>,
 }
 
-impl Module {
-    pub fn new(target: Target, input_names: Arc<FxHashSet<String>>, batch: usize) -> Self {
+impl<'a> Module<'a> {
+    pub fn new(target: Target, is_input_name: impl Fn(&str) -> bool + 'a, batch: usize) -> Self {
         Self {
             target,
             composites: Interner::new(),
             dictionaries: Interner::new(),
             names: RefCell::default(),
-            input_names,
+            is_input_name: Box::new(is_input_name),
             new_names: RefCell::default(),
             batch,
             globals: RefCell::default(),
             built_ins: RefCell::default(),
             routines: RefCell::default(),
+            size: Cell::new(0),
         }
     }
 
@@ -152,14 +154,13 @@ impl Module {
     pub fn fresh_symbol(&self, stem: &str) -> Symbol {
         let stem = if self.batch == 0 { stem.to_owned() } else { format!("{stem}.{}.", self.batch) };
         let numbered = (self.names.borrow().len()..).map(|number| format!("{stem}_{number}"));
-        let is_free =
-            |name: &String| !self.input_names.contains(name) && self.new_names.borrow_mut().insert(name.clone());
+        let is_free = |name: &String| !(self.is_input_name)(name) && self.new_names.borrow_mut().insert(name.clone());
         self.symbol(std::iter::once(stem.clone()).chain(numbered).find(is_free).expect("some number is free"))
     }
 
     /// A symbol for what `name` describes in full, so that all batches name it alike.
     pub(super) fn common_symbol(&self, mut name: String) -> Symbol {
-        while self.input_names.contains(&name) {
+        while (self.is_input_name)(&name) {
             name.push('_');
         }
         self.symbol(name)

@@ -35,7 +35,7 @@ opcodes! {
     Constant, Undef,
     CompositeConstruct, CompositeExtract, CompositeInsert, VectorShuffle, VectorExtractDynamic, VectorInsertDynamic,
 
-    IAdd, ISub, IMul, SDiv, UDiv, SRem, UMod, SNegate, IAddCarry, UMulExtended, SMulExtended,
+    IAdd, ISub, IMul, SDiv, UDiv, SRem, UMod, SNegate,  UMulExtended, SMulExtended,
     BitwiseAnd, BitwiseOr, BitwiseXor, Not, BitCount, ShiftLeftLogical, ShiftRightLogical, ShiftRightArithmetic,
     IEqual, INotEqual, SLessThan, SLessThanEqual, SGreaterThan, SGreaterThanEqual,
     ULessThan, ULessThanEqual, UGreaterThan, UGreaterThanEqual,

@@ -1,6 +1,6 @@
 //! Numbers and composites.
 
-use super::{Rewriter, element_of, lanes_of, shaped_like, width_of};
+use super::{Rewriter, lanes_of, shaped_like, width_of};
 use crate::mlir::{Attribute, Type, Value};
 
 /// The ops of GLSL's and OpenCL's sets that are an LLVM intrinsic, and its name.
@@ -164,9 +164,8 @@ impl<'c> Rewriter<'_, 'c> {
     }
 
     fn lanes(&self, value: Value<'c>) -> Vec<Value<'c>> {
-        let lane = |lane| {
-            self.inserter.value("spirv.CompositeExtract", &[value], element_of(value.ty()), &self.position(lane))
-        };
+        let lane =
+            |lane| self.inserter.value("spirv.CompositeExtract", &[value], value.ty().element(), &self.position(lane));
         lanes_of(value.ty()).map_or_else(|| vec![value], |lanes| (0..lanes as usize).map(lane).collect())
     }
 

@@ -1,6 +1,6 @@
 //! Pointers, atomics and the ops that have only an effect.
 
-use super::{Rewriter, element_of};
+use super::Rewriter;
 use crate::mlir::{Attribute, Type, Value};
 
 /// LLVM's strongest ordering, which serves for all of SPIR-V's.
@@ -115,7 +115,7 @@ impl<'c> Rewriter<'_, 'c> {
                 };
                 (address, contents.members[member])
             } else {
-                let element = contents.members.first().copied().unwrap_or_else(|| element_of(ty));
+                let element = contents.members.first().copied().unwrap_or_else(|| ty.element());
                 let padded = contents.stride.map(|stride| self.parse_type(&format!("!llvm.array<{stride} x i8>")));
                 let step = padded.or_else(|| self.shared.llvm_type(element))?;
                 (self.offset(pointer, step, &[DYNAMIC_INDEX], &[index]), element)

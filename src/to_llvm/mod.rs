@@ -9,12 +9,13 @@
 //! Upstream's pass then converts the rest, and the casts cancel.
 
 mod arithmetic;
+mod control;
 mod memory;
 mod symbols;
 
 use crate::mlir::{Attribute, Editor, FloatFormat, Inserter, InsertionPoint, Operation, Type, TypeKind, Value};
 use crate::passes::PassOptions;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::{Cell, RefCell};
 
 pub fn run(root: Operation<'_>, options: &PassOptions) -> bool {
@@ -22,11 +23,25 @@ pub fn run(root: Operation<'_>, options: &PassOptions) -> bool {
     let has_casts = Editor::scope(root, |editor, root| {
         let shared = Shared { editor, client_api, types: RefCell::default(), has_casts: Cell::new(false) };
         symbols::rewrite(&shared, root);
+        drop_repeated_modes(editor, root);
+        root.find_all(|op| op.name() == "spirv.func")
+            .into_iter()
+            .for_each(|function| control::flatten(editor, function));
         root.walk(|op| Rewriter::before(&shared, op).rewrite());
         shared.has_casts.get()
     });
     let clean_up = if has_casts { ",reconcile-unrealized-casts" } else { "" };
-    root.run(&format!("convert-spirv-to-llvm{{client-api={client_api}}}{clean_up}"))
+    root.run_unverified(&format!("convert-spirv-to-llvm{{client-api={client_api}}}{clean_up}"))
+}
+
+/// A float mode comes once for each width, but upstream makes a global that is named after the mode alone.
+fn drop_repeated_modes<'c>(editor: &Editor<'c>, root: Operation<'c>) {
+    let mut seen = FxHashSet::default();
+    for mode in root.find_all(|op| op.name() == "spirv.ExecutionMode") {
+        if !seen.insert((mode.parent(), mode.required("fn"), mode.required("execution_mode"))) {
+            editor.retire(mode);
+        }
+    }
 }
 
 struct Shared<'a, 'c> {
@@ -65,13 +80,8 @@ impl<'a, 'c> Rewriter<'a, 'c> {
                 self.shared.editor.retire(self.op);
             }
         } else if let Some(value) = self.arithmetic(name).or_else(|| self.memory(name)) {
-            self.replace_with(value);
+            self.shared.editor.replace_op(self.op, &[value]);
         }
-    }
-
-    fn replace_with(&self, value: Value<'c>) {
-        self.shared.editor.replace_uses(self.op.result(0), value);
-        self.shared.editor.retire(self.op);
     }
 
     fn result_type(&self) -> Type<'c> {
@@ -111,14 +121,9 @@ impl<'a, 'c> Rewriter<'a, 'c> {
     /// A number in every lane.
     fn literal(&self, ty: Type<'c>, number: f64) -> Value<'c> {
         let whole_number = || number as i64 as u64 & u64::MAX >> (64 - width_of(ty));
-        let bits = FloatFormat::of(element_of(ty)).map_or_else(whole_number, |format| format.encode(number));
+        let bits = FloatFormat::of(ty.element()).map_or_else(whole_number, |format| format.encode(number));
         self.llvm("mlir.constant", &[], ty, &[("value", Attribute::from_words(self.converted(ty), &[bits]))])
     }
-}
-
-/// The type itself for a scalar.
-fn element_of(ty: Type<'_>) -> Type<'_> {
-    if let TypeKind::Vector { element, .. } = ty.kind() { element } else { ty }
 }
 
 /// `None` for a scalar.
@@ -133,8 +138,8 @@ fn shaped_like<'c>(model: Type<'c>, element: Type<'c>) -> Type<'c> {
 
 /// Of one lane.
 fn width_of(ty: Type<'_>) -> u32 {
-    match element_of(ty).kind() {
+    match ty.element().kind() {
         TypeKind::Integer { width, .. } => width,
-        _ => FloatFormat::of(element_of(ty)).expect("a number").width(),
+        _ => FloatFormat::of(ty.element()).expect("a number").width(),
     }
 }

@@ -40,9 +40,8 @@ pub(super) fn rewrite<'c>(shared: &Shared<'_, 'c>, root: Operation<'c>) {
     let global = |op| Some((op, Rewriter::before(shared, op).global(&symbols)?));
     let names: FxHashMap<_, _> = variables.into_iter().filter_map(global).collect();
     for user in users {
-        let rewriter = Rewriter::before(shared, user);
-        if let Some(value) = rewriter.reference(&symbols, &names) {
-            rewriter.replace_with(value);
+        if let Some(value) = Rewriter::before(shared, user).reference(&symbols, &names) {
+            shared.editor.replace_op(user, &[value]);
         }
     }
     replaced.extend(names.into_keys());

@@ -84,7 +84,9 @@ impl Element {
         Ok(Some(match ty.kind() {
             TypeKind::Index => Self::Index,
             TypeKind::Integer { width: width @ 1..=limits::INTEGER_WIDTH, .. } => Self::Int(width),
-            TypeKind::Integer { .. } => refuse!("integers have 1 to {} bits", limits::INTEGER_WIDTH),
+            TypeKind::Integer { .. } => {
+                refuse!("integers have 1 to {} bits; keep a wider number in a vector of limbs", limits::INTEGER_WIDTH)
+            }
             TypeKind::Float => {
                 let name = ty.to_string();
                 match FloatFormat::ALL.into_iter().find(|format| format.to_string() == name) {
@@ -94,7 +96,7 @@ impl Element {
             }
             TypeKind::Complex(part) => match Self::of(part)? {
                 Some(Self::Float(format)) => Self::Complex(format),
-                _ => refuse!("the parts of a complex number must be floats"),
+                _ => refuse!("the parts of a complex number must be floats; use a vector of two"),
             },
             _ => return Ok(None),
         }))

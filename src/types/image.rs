@@ -24,13 +24,13 @@ impl ImageType {
             Some(float @ Element::Float(FloatFormat::F16 | FloatFormat::F32)) => (float, "f32"),
             Some(integer @ Element::Int(8 | 16 | 32)) if written.to_string().starts_with('u') => (integer, "ui32"),
             Some(integer @ Element::Int(8 | 16 | 32)) => (integer, "si32"),
-            _ => refuse!("an image holds f16, f32, or integers of 8, 16 or 32 bits"),
+            _ => refuse!("an image holds f16, f32, or integers of 8, 16 or 32 bits; use a buffer"),
         };
         let map = ty.layout_map().expect("a ranked memref");
         let axes: Option<Vec<_>> = map.result_dimensions().into_iter().rev().collect();
         match axes.filter(|axes| (1..=3).contains(&axes.len())) {
             Some(axes) => Ok(Some(Self { element, texel, axes })),
-            None => refuse!("an image has 1 to 3 dimensions, and its layout can only reorder them"),
+            None => refuse!("an image has 1 to 3 dimensions, and its layout can only reorder them; use a buffer"),
         }
     }
 

@@ -71,7 +71,9 @@ impl MemRefType {
             TypeKind::UnrankedMemRef => refuse!("SPIR-V cannot index a memref of unknown rank; keep it ranked"),
             _ => return Ok(None),
         };
-        let Some(element) = VectorType::from_type(element)? else { refuse!("a buffer holds numbers or vectors") };
+        let Some(element) = VectorType::from_type(element)? else {
+            refuse!("a buffer holds numbers or vectors; pass what it refers to as arguments")
+        };
         let Some(layout) = layout else { refuse!("the layout is not strided; run normalize-memrefs first") };
         let space = space.map_or(Ok(MemorySpace::Global), MemorySpace::from_attribute)?;
         Ok(Some(Self { element, sizes, layout, space }))

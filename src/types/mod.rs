@@ -90,10 +90,10 @@ impl SourceType {
             text if text.starts_with("!spirv.") => Ok(Self::Spirv(text)),
             text if text.starts_with("!gpu.mma_matrix") => match MatrixType::parse(&text) {
                 Some(matrix) => Ok(Self::Spirv(matrix.spelling())),
-                None => refuse!("SPIR-V has no such subgroup matrix"),
+                None => refuse!("SPIR-V has no such subgroup matrix; use integers of 8 to 64 bits, f16, f32 or f64"),
             },
             _ if ty.signature().is_some() => refuse!("SPIR-V has no function pointers; call the function directly"),
-            _ => refuse!("SPIR-V has no such type"),
+            _ => refuse!("SPIR-V has no such type; lower it to numbers, vectors and ranked memrefs first"),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The vector logic's operations on fragments, as ops of `arith`, `vector`, `memref` and `scf`.
 
 use super::Unroller;
-use super::fragment::{Values, constant_of, element_type, made_by, with_lanes, words_of};
+use super::fragment::{Values, constant_of, made_by, with_lanes, words_of};
 use crate::error::Result;
 use crate::mlir::{Attribute, Operation, Type, TypeKind, Value};
 use crate::numbers::{Combiner, IntPredicate};
@@ -106,7 +106,7 @@ impl<'c> Backend<'c> for Unroller<'_, 'c> {
             return fragment;
         }
         let operands = [fragment, self.plain(position)];
-        self.value("vector.extract", &operands, element_type(fragment.ty()), &self.position(&[Type::DYNAMIC]))
+        self.value("vector.extract", &operands, fragment.ty().element(), &self.position(&[Type::DYNAMIC]))
     }
 
     fn with_lane_at(&self, fragment: Value<'c>, position: Value<'c>, scalar: Value<'c>) -> Value<'c> {
@@ -121,7 +121,7 @@ impl<'c> Backend<'c> for Unroller<'_, 'c> {
         if lanes == 1 || self.is_constant(fragment) || made_by(fragment, "vector.from_elements").is_some() {
             return (0..lanes).map(|lane| self.extract(fragment, lane)).collect();
         }
-        let types = vec![element_type(fragment.ty()); lanes];
+        let types = vec![fragment.ty().element(); lanes];
         self.create_removable("vector.to_elements", &[fragment], &types, self.dictionary(&[])).results().collect()
     }
 
@@ -147,7 +147,7 @@ impl<'c> Backend<'c> for Unroller<'_, 'c> {
             return start.map_or(operands[0], |start| self.combine(how, element, start, operands[0]));
         }
         let kind = self.parsed(format!("#vector.kind<{}>", how.keyword()));
-        self.value("vector.reduction", &operands, element_type(fragment.ty()), &[("kind", kind)])
+        self.value("vector.reduction", &operands, fragment.ty().element(), &[("kind", kind)])
     }
 
     fn reduce_at_once(&self, how: Combiner, fragment: Value<'c>) -> Option<Value<'c>> {
@@ -193,7 +193,7 @@ impl<'c> Backend<'c> for Unroller<'_, 'c> {
     }
 
     fn load(&self, buffer: &Value<'c>, indices: &[Value<'c>], lanes: usize) -> Value<'c> {
-        let element = element_type(buffer.ty());
+        let element = buffer.ty().element();
         if lanes > 1 && has_contiguous_rows(*buffer) {
             return self.value(
                 "vector.load",

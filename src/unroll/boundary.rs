@@ -1,6 +1,6 @@
 //! Where unrolled ops meet others: cutting a whole vector, joining one, and removing what nothing needs.
 
-use super::fragment::{element_type, made_by, words_of};
+use super::fragment::{made_by, words_of};
 use super::{Cursor, Unroller};
 use crate::mlir::{Attribute, Block, InsertionPoint, Operation, Region, Type, Value};
 use crate::types::VectorType;
@@ -41,7 +41,7 @@ impl<'c> Unroller<'_, 'c> {
     }
 
     pub(super) fn cut(&self, value: Value<'c>, ty: VectorType, width: usize) -> Vector<Value<'c>> {
-        let (element, rank) = (element_type(value.ty()), ty.shape.len());
+        let (element, rank) = (value.ty().element(), ty.shape.len());
         Vector::build(ty.clone(), width, |span| {
             let (start, lanes) = (start_of(&span, &ty), span.len() as i64);
             let row_of = |whole, row| {

@@ -2,7 +2,7 @@
 
 use super::{Unroller, can_be_taken_apart, splittable};
 use crate::error::{Result, refuse};
-use crate::mlir::{Attribute, Block, InsertionPoint, NewOp, Operation, Type, TypeKind, Value};
+use crate::mlir::{Attribute, Block, InsertionPoint, NewOp, Operation, Type, Value};
 use crate::types::{Element, FastMath, VectorType};
 use crate::vectors::Backend;
 use rustc_hash::FxHashMap;
@@ -65,11 +65,6 @@ impl<'c> Caches<'c> {
     pub fn fast_math(&self, flags: Attribute<'c>) -> FastMath {
         self.flags.get(flags, || FastMath::of(flags))
     }
-}
-
-/// The type itself for a scalar.
-pub(super) fn element_type(ty: Type<'_>) -> Type<'_> {
-    if let TypeKind::Vector { element, .. } | TypeKind::MemRef { element, .. } = ty.kind() { element } else { ty }
 }
 
 pub(super) fn with_lanes(element: Type<'_>, lanes: usize) -> Type<'_> {
@@ -214,7 +209,7 @@ impl<'c> Unroller<'_, 'c> {
     }
 
     pub(super) fn as_vector(&self, fragment: Value<'c>) -> Value<'c> {
-        self.retyped(fragment, Type::vector(&[self.lanes(fragment) as i64], element_type(fragment.ty())))
+        self.retyped(fragment, Type::vector(&[self.lanes(fragment) as i64], fragment.ty().element()))
     }
 
     pub(super) fn position(&self, point: &[i64]) -> [(&'static str, Attribute<'c>); 1] {
@@ -223,7 +218,7 @@ impl<'c> Unroller<'_, 'c> {
 
     /// A lane as a scalar, taken from the op that put it in where that is at hand.
     pub(super) fn extract(&self, mut fragment: Value<'c>, lane: usize) -> Value<'c> {
-        let element = element_type(fragment.ty());
+        let element = fragment.ty().element();
         if element == fragment.ty() {
             return fragment;
         }

@@ -1,6 +1,5 @@
 //! Splitting the vectors among a function's arguments and results, at its definition, returns and calls.
 
-use super::fragment::element_type;
 use super::{Unroller, lengths_at, splittable};
 use crate::error::Result;
 use crate::mlir::{Attribute, Inserter, InsertionPoint, Operation, Type, TypeKind, Value};
@@ -19,7 +18,7 @@ impl<'c> Slot<'c> {
     fn new(ty: Type<'c>, lengths: &[usize]) -> Self {
         let parts = splittable(ty, lengths).ok().flatten().map(|vector| {
             let width = signature_width(&vector, lengths);
-            Vector::build(vector, width, |_| Type::vector(&[width as i64], element_type(ty)))
+            Vector::build(vector, width, |_| Type::vector(&[width as i64], ty.element()))
         });
         Self { ty, parts }
     }
@@ -41,10 +40,10 @@ pub(super) struct Split<'c> {
 impl<'c> Split<'c> {
     fn of(function: Operation<'c>) -> Option<Self> {
         function.region(0).entry()?;
-        let (inputs, results) = function.required("function_type").as_type()?.signature()?;
+        let (inputs, results) = function.signature();
         let has_vector = inputs.iter().chain(&results).any(|ty| matches!(ty.kind(), TypeKind::Vector { .. }));
-        let is_kernel = ["gpu.kernel", "spirv.entry_point_abi"].iter().any(|name| function.attribute(name).is_some());
-        let lengths = (has_vector && !is_kernel).then(|| lengths_at(function))?;
+
+        let lengths = (has_vector && !function.is_kernel()).then(|| lengths_at(function))?;
         let [inputs, results] =
             [inputs, results].map(|types| types.into_iter().map(|ty| Slot::new(ty, lengths)).collect());
         Some(Self { inputs, results })

@@ -19,9 +19,7 @@ pub trait Backend<'c> {
     /// What a source value has become. A scalar is a vector of rank 0.
     fn vector(&self, value: Value<'c>) -> Result<Rc<Vector<Self::Fragment>>>;
     /// Like [`Self::vector`], but unshared if `user` is the last to need it, so that it can change in place.
-    fn vector_to_update(&self, value: Value<'c>, _user: Operation<'c>) -> Result<Rc<Vector<Self::Fragment>>> {
-        self.vector(value)
-    }
+    fn vector_to_update(&self, value: Value<'c>, user: Operation<'c>) -> Result<Rc<Vector<Self::Fragment>>>;
     fn type_of(&self, value: Value<'c>) -> Result<VectorType>;
     fn buffer(&self, value: Value<'c>) -> Result<Self::Buffer>;
 

@@ -249,7 +249,10 @@ impl<'c, B: Backend<'c>> Reader<'_, 'c, B> {
             None if inner.next().is_none() => {
                 inner.operands().map(|value| b.vector(value).map(Rc::unwrap_or_clone)).collect::<Result<_>>()?
             }
-            None => refuse!("it masks '{}', which is not an op of the vector dialect", inner.name()),
+            None => refuse!(
+                "it masks '{}', which is not an op of the vector dialect; use arith.select on its result",
+                inner.name()
+            ),
         };
         if let (Some(fallback), Some(result)) = (self.optional_operand(1)?, results.first_mut()) {
             if mask.ty.shape != result.ty.shape {

@@ -93,3 +93,11 @@ module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [], []>
   // expected-error@+1 {{the target has neither the Shader nor the Kernel capability}}
   gpu.module @kernels {}
 }
+
+// -----
+
+func.func @not_lowered_far_enough(%x: f32, %m: memref<4xf32>) {
+  // expected-error@+1 {{it has no lowering; bufferize, then run convert-linalg-to-parallel-loops}}
+  linalg.add ins(%m, %m : memref<4xf32>, memref<4xf32>) outs(%m : memref<4xf32>)
+  return
+}

@@ -1,7 +1,7 @@
 //! Structuring any graph of `cf` branches, in linear time and with no copies of blocks.
 //!
 //! A variable holds the position of the block to run next. Blocks follow one another in their
-//! [`Order`], each under a test of that variable, and a cycle repeats while it points inside:
+//! [`order`], each under a test of that variable, and a cycle repeats while it points inside:
 //!
 //! ```text
 //! entry; next = head
@@ -14,8 +14,9 @@
 //! A block that nothing can jump past needs no test, and one with a single predecessor goes right
 //! into that branch.
 
-use super::order::Order;
+use super::order::{self, Node};
 use crate::error::{Result, refuse};
+use crate::limits;
 use crate::lower::carrier::{Carrier, Stash, widen_all};
 use crate::lower::{Lowered, Lowering};
 use crate::mlir::{Block, Operation, Region, Type, Value};
@@ -33,10 +34,12 @@ impl<'b, 'c> Lowering<'b, 'c> {
         arguments: Vec<Lowered<'b>>,
         results: &[Type<'c>],
     ) -> Result<Vec<Lowered<'b>>> {
-        let order = Order::new(region);
+        let nodes = order::of(region);
+        if nodes.len() > limits::BLOCKS {
+            refuse!("it has over {} blocks; move some into a function", limits::BLOCKS);
+        }
         let of_block = |block: Block<'c>| self.carriers(block.arguments().map(Value::ty));
-        let mut carriers = order
-            .nodes
+        let mut carriers = nodes
             .iter()
             .map(|node| of_block(node.block))
             .chain([self.carriers(results.iter().copied())])
@@ -44,12 +47,12 @@ impl<'b, 'c> Lowering<'b, 'c> {
         // As in a loop, the region is built again until no memref has a new root.
         loop {
             let start = self.b.size();
-            let mut pass = Pass::new(self, &order, &mut carriers);
+            let mut pass = Pass::new(self, &nodes, &mut carriers);
             self.allocations.carrying(&[], || {
-                pass.run_block(0, arguments.clone(), 0).and_then(|()| pass.sequence(1..order.nodes.len()))
+                pass.run_block(0, arguments.clone(), 0).and_then(|()| pass.sequence(1..nodes.len()))
             })?;
             if pass.is_stable {
-                return pass.arguments_of(order.nodes.len());
+                return pass.arguments_of(nodes.len());
             }
             self.b.abandon_since(start);
         }
@@ -66,7 +69,7 @@ struct Jumps {
 
 struct Pass<'a, 'b, 'c> {
     l: &'a Lowering<'b, 'c>,
-    order: &'a Order<'c>,
+    nodes: &'a [Node<'c>],
     /// For each block, and then for the region's results.
     carriers: &'a mut [Vec<Carrier<'b>>],
     stashes: Vec<Option<Stash<'b>>>,
@@ -77,21 +80,21 @@ struct Pass<'a, 'b, 'c> {
 }
 
 impl<'a, 'b, 'c> Pass<'a, 'b, 'c> {
-    fn new(l: &'a Lowering<'b, 'c>, order: &'a Order<'c>, carriers: &'a mut [Vec<Carrier<'b>>]) -> Self {
+    fn new(l: &'a Lowering<'b, 'c>, nodes: &'a [Node<'c>], carriers: &'a mut [Vec<Carrier<'b>>]) -> Self {
         let (stashes, is_done) = (carriers.iter().map(|_| None).collect(), vec![false; carriers.len()]);
         let (next, jumps) = (Variable::new(l.b, Ty::I32), Jumps { furthest: 0, back_to: None });
-        Self { l, order, carriers, stashes, is_done, next, jumps, is_stable: true }
+        Self { l, nodes, carriers, stashes, is_done, next, jumps, is_stable: true }
     }
 
     fn sequence(&mut self, positions: Range<usize>) -> Result<()> {
         let mut position = positions.start;
         while position < positions.end {
-            match self.order.nodes[position].cycle_end {
+            match self.nodes[position].cycle_end {
                 Some(end) => self.cycle(position..end)?,
                 None if self.is_done[position] => {}
                 None => self.guarded_block(position)?,
             }
-            position = self.order.nodes[position].cycle_end.unwrap_or(position + 1);
+            position = self.nodes[position].cycle_end.unwrap_or(position + 1);
         }
         Ok(())
     }
@@ -106,7 +109,7 @@ impl<'a, 'b, 'c> Pass<'a, 'b, 'c> {
     }
 
     fn cycle(&mut self, positions: Range<usize>) -> Result<()> {
-        let (start, nodes) = (positions.start, &self.order.nodes);
+        let (start, nodes) = (positions.start, self.nodes);
         // A round may begin at a later block if a jump from outside, or a backward one that no inner loop takes, goes there.
         let may_begin = |&position: &usize| {
             let is_forward = |from: &usize| (start..position).contains(from);
@@ -122,12 +125,12 @@ impl<'a, 'b, 'c> Pass<'a, 'b, 'c> {
         let inside = Jumps { furthest: positions.clone().skip(1).rfind(may_begin).unwrap_or(start), back_to: None };
         let outside = std::mem::replace(&mut self.jumps, inside);
 
-        let (b, next, mut outcome) = (self.l.b, self.next, Ok(()));
-        b.loop_while(
+        let (l, next, mut outcome) = (self.l, self.next, Ok(()));
+        l.b.loop_while(
             &[],
             |_| (next.load() - start).unsigned_less(positions.len()),
             |_| {
-                outcome = self.guarded_block(start).and_then(|()| self.sequence(start + 1..positions.end));
+                outcome = l.nested(|| self.guarded_block(start).and_then(|()| self.sequence(start + 1..positions.end)));
                 Vals::new()
             },
         );
@@ -168,31 +171,33 @@ impl<'a, 'b, 'c> Pass<'a, 'b, 'c> {
     fn run_block(&mut self, mut position: usize, mut arguments: Vec<Lowered<'b>>, depth: usize) -> Result<()> {
         loop {
             self.is_done[position] = true;
-            let terminator = self.l.block(self.order.nodes[position].block, arguments)?;
-            let targets: Vec<_> = terminator.successors().map(|block| self.order.positions[&block]).collect();
-            let (exit, here) = (self.order.nodes.len(), position);
+            let terminator = self.l.block(self.nodes[position].block, arguments)?;
+            let targets = &self.nodes[position].successors;
+            let (exit, here) = (self.nodes.len(), position);
             match &*terminator.name() {
                 "cf.br" if self.follows(here, targets[0]) => {
                     (position, arguments) = (targets[0], self.l.operands(terminator)?)
                 }
                 "cf.br" => return self.jump(here, targets[0], Some(&self.l.operands(terminator)?)),
                 "cf.cond_br" => {
-                    return self.l.as_origin(terminator, || self.conditional(here, terminator, &targets, depth));
+                    return self.l.as_origin(terminator, || self.conditional(here, terminator, targets, depth));
                 }
-                "cf.switch" => return self.l.as_origin(terminator, || self.switch(here, terminator, &targets, depth)),
+                "cf.switch" => return self.l.as_origin(terminator, || self.switch(here, terminator, targets, depth)),
                 "ub.unreachable" => return self.jump(here, exit, None),
                 "func.return" | "gpu.return" | "scf.yield" => {
                     return self.jump(here, exit, Some(&self.l.operands(terminator)?));
                 }
-                name => refuse!("one of its blocks ends in '{name}', which is neither a cf branch nor a return"),
+                name => refuse!(
+                    "one of its blocks ends in '{name}', which is neither a cf branch nor a return; lower it to cf first"
+                ),
             }
         }
     }
 
     /// Whether `to` can go right after `from`, with no jump.
     fn follows(&self, from: usize, to: usize) -> bool {
-        let node = &self.order.nodes[to];
-        node.predecessors.len() == 1 && node.cycle == self.order.nodes[from].cycle
+        let node = &self.nodes[to];
+        node.predecessors.len() == 1 && node.cycle == self.nodes[from].cycle
     }
 
     fn branch(&mut self, from: usize, to: usize, operands: &[Value<'c>], depth: usize) -> Result<()> {

@@ -1,89 +1,108 @@
 //! Puts a region's blocks in an order in which each cycle is one stretch, and all other edges go forward.
 
-use crate::mlir::{Block, Region};
+use crate::mlir::{Block, HandleMap, Region};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
-use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 /// Cycles deeper than this share the loop around them, which bounds both time and nesting.
 const LOOP_DEPTH: usize = 16;
 
-pub struct Order<'c> {
-    /// The reachable blocks. A block comes after those that dominate it.
-    pub nodes: Vec<Node<'c>>,
-    pub positions: FxHashMap<Block<'c>, usize>,
-}
+/// One entry for each edge.
+type Neighbours = SmallVec<[usize; 2]>;
 
 pub struct Node<'c> {
     pub block: Block<'c>,
-    /// One entry for each edge, by position.
-    pub predecessors: Vec<usize>,
+    /// By position, as the successors are.
+    pub predecessors: Neighbours,
+    pub successors: Neighbours,
     /// The position after the cycle that starts here, if one does.
     pub cycle_end: Option<usize>,
     /// The start of the innermost cycle that the block is in.
     pub cycle: Option<usize>,
 }
 
-impl<'c> Order<'c> {
-    pub fn new(region: Region<'c>) -> Self {
-        let mut order = Self { nodes: Vec::new(), positions: FxHashMap::default() };
-        order.place(&reverse_post_order(region), None, 0);
-        order.positions = order.nodes.iter().map(|node| node.block).zip(0..).collect();
-        for from in 0..order.nodes.len() {
-            for to in successors(order.nodes[from].block) {
-                order.nodes[order.positions[&to]].predecessors.push(from);
-            }
+/// The reachable blocks. A block comes after those that dominate it.
+pub fn of(region: Region<'_>) -> Vec<Node<'_>> {
+    let mut orderer = Orderer::new(region);
+    let reachable = orderer.reverse_post_order();
+    orderer.place(&reachable, None, 0);
+    let Orderer { mut nodes, positions, .. } = orderer;
+    for from in 0..nodes.len() {
+        nodes[from].successors.iter_mut().for_each(|to| *to = positions[*to]);
+        nodes[from].successors.clone().into_iter().for_each(|to| nodes[to].predecessors.push(from));
+    }
+    nodes
+}
+
+/// Knows blocks by their number in the region, so that it reads the IR only once.
+struct Orderer<'c> {
+    blocks: Vec<Block<'c>>,
+    successors: Vec<Neighbours>,
+    /// Each block's node in the graph being built.
+    indices: Vec<Option<NodeIndex>>,
+    positions: Vec<usize>,
+    nodes: Vec<Node<'c>>,
+}
+
+impl<'c> Orderer<'c> {
+    fn new(region: Region<'c>) -> Self {
+        let targets = |block: Block<'c>| block.terminator().into_iter().flat_map(|op| op.successors()).collect();
+        let (blocks, targets): (Vec<_>, Vec<SmallVec<[_; 2]>>) =
+            region.blocks().map(|block| (block, targets(block))).unzip();
+        let numbers: HandleMap<_, _> = blocks.iter().copied().zip(0..).collect();
+        let successors = targets.iter().map(|targets| targets.iter().map(|to| numbers[to]).collect()).collect();
+        let count = blocks.len();
+        Self {
+            blocks,
+            successors,
+            indices: vec![None; count],
+            positions: vec![0; count],
+            nodes: Vec::with_capacity(count),
         }
+    }
+
+    /// The edges among `blocks`.
+    fn graph_of(&mut self, blocks: &[usize]) -> DiGraph<(), ()> {
+        let mut graph = DiGraph::with_capacity(blocks.len(), 2 * blocks.len());
+        blocks.iter().for_each(|&block| self.indices[block] = Some(graph.add_node(())));
+        for (from, &block) in blocks.iter().enumerate() {
+            let targets = self.successors[block].iter().filter_map(|&to| self.indices[to]);
+            graph.extend_with_edges(targets.map(|to| (NodeIndex::new(from), to)));
+        }
+        blocks.iter().for_each(|&block| self.indices[block] = None);
+        graph
+    }
+
+    fn reverse_post_order(&mut self) -> Vec<usize> {
+        let graph = self.graph_of(&Vec::from_iter(0..self.blocks.len()));
+        let mut search = DfsPostOrder::new(&graph, NodeIndex::new(0));
+        let mut order: Vec<_> = std::iter::from_fn(|| search.next(&graph)).map(NodeIndex::index).collect();
+        order.reverse();
         order
     }
 
     /// Appends `blocks`, which are in reverse post-order and inside `cycle`.
-    fn place(&mut self, blocks: &[Block<'c>], cycle: Option<usize>, depth: usize) {
-        let graph = graph_of(blocks);
+    fn place(&mut self, blocks: &[usize], cycle: Option<usize>, depth: usize) {
+        let graph = self.graph_of(blocks);
         for mut component in kosaraju_scc(&graph).into_iter().rev() {
             component.sort_unstable();
             let (first, start) = (component[0], self.nodes.len());
-            let members: Vec<_> = component.iter().map(|node| blocks[node.index()]).collect();
+            let members: Neighbours = component.iter().map(|node| blocks[node.index()]).collect();
             let is_cycle = component.len() > 1 || graph.contains_edge(first, first);
-            if !is_cycle || depth == LOOP_DEPTH {
-                self.nodes.extend(members.into_iter().map(|block| Node {
-                    block,
-                    predecessors: Vec::new(),
-                    cycle_end: None,
-                    cycle,
-                }));
-                continue;
+            if is_cycle && depth < LOOP_DEPTH {
+                self.append(members[0], Some(start), Some(start + members.len()));
+                self.place(&members[1..], Some(start), depth + 1);
+            } else {
+                members.into_iter().for_each(|block| self.append(block, cycle, None));
             }
-            self.nodes.push(Node {
-                block: members[0],
-                predecessors: Vec::new(),
-                cycle_end: Some(start + members.len()),
-                cycle: Some(start),
-            });
-            self.place(&members[1..], Some(start), depth + 1);
         }
     }
-}
 
-fn successors(block: Block<'_>) -> impl Iterator<Item = Block<'_>> {
-    block.terminator().into_iter().flat_map(|terminator| terminator.successors())
-}
-
-/// The edges among `blocks`.
-fn graph_of(blocks: &[Block<'_>]) -> DiGraph<(), ()> {
-    let mut graph = DiGraph::with_capacity(blocks.len(), 2 * blocks.len());
-    let nodes: FxHashMap<_, _> = blocks.iter().map(|&block| (block, graph.add_node(()))).collect();
-    let edges = |&from| successors(from).filter_map(|to| nodes.get(&to)).map(move |&to| (from, to));
-    graph.extend_with_edges(blocks.iter().flat_map(edges).map(|(from, to)| (nodes[&from], to)));
-    graph
-}
-
-fn reverse_post_order(region: Region<'_>) -> Vec<Block<'_>> {
-    let blocks: Vec<_> = region.blocks().collect();
-    let graph = graph_of(&blocks);
-    let mut search = DfsPostOrder::new(&graph, NodeIndex::new(0));
-    let mut order: Vec<_> = std::iter::from_fn(|| search.next(&graph)).map(|node| blocks[node.index()]).collect();
-    order.reverse();
-    order
+    fn append(&mut self, block: usize, cycle: Option<usize>, cycle_end: Option<usize>) {
+        self.positions[block] = self.nodes.len();
+        let (block, successors) = (self.blocks[block], self.successors[block].clone());
+        self.nodes.push(Node { block, predecessors: Neighbours::new(), successors, cycle_end, cycle });
+    }
 }

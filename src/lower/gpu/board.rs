@@ -4,7 +4,7 @@
 use super::Scope;
 use crate::distribute::Size;
 use crate::error::Result;
-use crate::lower::{Lowering, kernel};
+use crate::lower::Lowering;
 use crate::memory::{Place, Root, Storage, Usage, View};
 use crate::mlir::Operation;
 use crate::numbers::Num;
@@ -50,8 +50,9 @@ impl<'a, 'b, 'c> Board<'a, 'b, 'c> {
         let roots = smallvec![Root::new(storage, Place::Global(symbol))];
         // lavapipe takes a subgroup's control barrier for the workgroup's, and gives up on subgroups that have more
         // of them than another. Where that could be, only memory is ordered, and the lanes must keep in step.
-        let op = *l.origins.borrow().last().expect("the op being lowered");
-        let barrier = if scope == Scope::Workgroup || all_run(op) { Op::ControlBarrier } else { Op::MemoryBarrier };
+
+        let barrier =
+            if scope == Scope::Workgroup || all_run(l.latest_op()) { Op::ControlBarrier } else { Op::MemoryBarrier };
         Ok(Self { l, scope, barrier, words: View::new(l.b, ty.into(), roots, || unreachable!("it is static")), model })
     }
 
@@ -87,7 +88,7 @@ impl<'b> Lowering<'b, '_> {
 fn all_run(op: Operation<'_>) -> bool {
     let Some(parent) = op.parent().filter(|parent| parent.region(0).blocks().count() == 1) else { return false };
     let has_constant_bounds = || parent.operands().take(3).all(|bound| Size::constant(bound).is_some());
-    kernel::is_kernel(parent) || parent.name() == "scf.for" && has_constant_bounds() && all_run(parent)
+    parent.is_kernel() || parent.name() == "scf.for" && has_constant_bounds() && all_run(parent)
 }
 
 fn to_words(value: Num<'_>) -> Vals<'_> {

@@ -2,13 +2,13 @@
 
 use crate::error::{Result, refuse};
 
-use crate::lower::{Lowering, kernel};
+use crate::lower::Lowering;
 use crate::mlir::Operation;
 use crate::numbers::Num;
 use crate::spirv::{Scalar, Ty, Val};
 
 pub fn axis(op: Operation<'_>) -> usize {
-    let name = super::case_of(op.required("dimension"));
+    let name = op.required("dimension").case();
     ["x", "y", "z"].iter().position(|&axis| axis == name).expect("an axis")
 }
 
@@ -46,12 +46,9 @@ impl<'b, 'c> Lowering<'b, 'c> {
 
     /// That of this function if it states one, else that of each kernel of the module, which might call it.
     fn possible_workgroup_sizes(&self) -> Vec<Option<[i32; 3]>> {
-        let function = self.origins.borrow()[0];
+        let function = self.origins.borrow()[0].op;
         match self.unit.survey.workgroup_size(function) {
-            None if !kernel::is_kernel(function) => {
-                let kernels = self.unit.survey.functions.iter().filter(|&&other| kernel::is_kernel(other));
-                kernels.map(|&kernel| self.unit.survey.workgroup_size(kernel)).collect()
-            }
+            None if !function.is_kernel() => self.unit.survey.workgroup_sizes().into(),
             own => vec![own],
         }
     }

@@ -1,6 +1,5 @@
 //! The `gpu.subgroup_mma_*` ops, as `SPV_KHR_cooperative_matrix`.
 
-use super::case_of;
 use crate::error::{Result, refuse};
 use crate::lower::{Lowered, Lowering};
 use crate::mlir::{Operation, Value};
@@ -74,7 +73,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
 
     pub(super) fn elementwise_matrix(&self, op: Operation<'c>) -> Result<()> {
         let operands = op.operands().map(|value| self.matrix(value)).collect::<Result<Vals>>()?;
-        let name = case_of(op.required("opType"));
+        let name = op.required("opType").case();
         let is_unary = matches!(&*name, "negatef" | "negates" | "extf");
         if operands.len() != if is_unary { 1 } else { 2 } {
             refuse!("{name} cannot take {} operands", operands.len());

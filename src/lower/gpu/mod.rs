@@ -13,7 +13,7 @@ pub use board::Boards;
 use super::support::Row;
 use super::{Lowered, Lowering};
 use crate::error::Result;
-use crate::mlir::{Attribute, Value};
+use crate::mlir::Value;
 use crate::numbers::Num;
 use crate::spirv::{Op, Ty};
 use crate::vectors::Vector;
@@ -78,11 +78,6 @@ pub enum Scope {
     Workgroup,
 }
 
-/// The last word of one of the dialect's enumerations: `x` for `#gpu<dim x>`.
-fn case_of(attribute: Attribute<'_>) -> String {
-    attribute.keyword().rsplit(' ').next().unwrap_or_default().to_owned()
-}
-
 impl<'b, 'c> Lowering<'b, 'c> {
     fn full_barrier(&self) -> Result<()> {
         let buffers = if self.b.target().is_shader() { "UniformMemory" } else { "CrossWorkgroupMemory" };
@@ -111,7 +106,9 @@ impl<'b, 'c> Lowering<'b, 'c> {
                 }
                 Ok(mapped.into())
             }
-            _ => crate::error::refuse!("only numbers and vectors can pass between invocations"),
+            _ => crate::error::refuse!(
+                "only numbers and vectors can pass between invocations; pass the parts one by one"
+            ),
         }
     }
 }

@@ -39,7 +39,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
             _ => number.widened(),
         };
         if promoted.val.is_bundle() {
-            refuse!("the target has no integer that can pass an {} to printf", number.element);
+            refuse!("the target has no integer that can pass an {} to printf; print its words", number.element);
         }
         Ok(promoted.val)
     }

@@ -1,8 +1,8 @@
 //! `gpu.subgroup_reduce` and `gpu.all_reduce`.
 
+use super::Scope;
 use super::board::Board;
 use super::group_op::Group;
-use super::{Scope, case_of};
 use crate::error::{Result, refuse};
 use crate::launches::lanes_spanned;
 use crate::lower::Lowering;
@@ -12,7 +12,7 @@ use crate::spirv::{Ty, Val};
 use smallvec::smallvec;
 
 fn combiner_of(op: Operation<'_>) -> Option<Combiner> {
-    Combiner::from_keyword(&case_of(op.attribute("op")?))
+    Combiner::from_keyword(&op.attribute("op")?.case())
 }
 
 /// The lanes that reduce together: `size` of them, `stride` apart. Both are powers of two.
@@ -35,7 +35,9 @@ impl<'b, 'c> Lowering<'b, 'c> {
     pub(super) fn check_width(&self, lanes: Option<i64>) -> Result<()> {
         let subgroup = self.b.target().facts.subgroup_size;
         if let Some(lanes) = lanes.filter(|&lanes| lanes > subgroup.into()) {
-            refuse!("it spans {lanes} lanes, but the target's subgroup_size is {subgroup}");
+            refuse!(
+                "it spans {lanes} lanes, but the target's subgroup_size is {subgroup}; raise that in its resource_limits, or use workgroup memory"
+            );
         }
         Ok(())
     }

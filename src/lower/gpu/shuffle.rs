@@ -1,7 +1,7 @@
 //! Moving values between the lanes of a subgroup: `gpu.shuffle`, `gpu.rotate` and `gpu.subgroup_broadcast`.
 
+use super::Scope;
 use super::board::{Board, map_registers, map_words};
-use super::{Scope, case_of};
 use crate::error::Result;
 use crate::lower::Lowering;
 use crate::mlir::Operation;
@@ -20,7 +20,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
     pub(super) fn shuffle(&self, op: Operation<'c>) -> Result<()> {
         let (lane, offset, width) = (self.lane()?, self.native(op.operand(1))?, self.native(op.operand(2))?);
         self.check_width(width.as_integer())?;
-        let (source, instruction, capability) = match &*case_of(op.required("mode")) {
+        let (source, instruction, capability) = match &*op.required("mode").case() {
             "xor" => (lane ^ offset, Op::GroupNonUniformShuffleXor, "GroupNonUniformShuffle"),
             "up" => (lane - offset, Op::GroupNonUniformShuffleUp, "GroupNonUniformShuffleRelative"),
             "down" => (lane + offset, Op::GroupNonUniformShuffleDown, "GroupNonUniformShuffleRelative"),

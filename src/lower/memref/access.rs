@@ -24,7 +24,7 @@ fn check_writable(view: &View) -> Result<()> {
         .map(|root| root.storage.class)
         .find(|class| matches!(class, Uniform | UniformConstant | PushConstant | Input))
     {
-        Some(class) => refuse!("{class:?} memory is read-only"),
+        Some(class) => refuse!("{class:?} memory is read-only; write to a buffer in global memory"),
         None => Ok(()),
     }
 }
@@ -61,7 +61,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
     pub fn store_into(&self, view: &View<'b>, indices: &[Val<'b>], value: Num<'b>) {
         match check_writable(view) {
             Ok(()) => view.store(indices, value),
-            Err(error) => self.unit.diagnostics.report(*self.origins.borrow().last().expect("an op"), error),
+            Err(error) => self.unit.diagnostics.report(self.latest_op(), error),
         }
     }
 
@@ -88,7 +88,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
         check_writable(&view)?;
         let how = Combiner::from_atomic_kind(op.required("kind").as_integer().expect("a kind"));
         let Lowered::Number(operand) = self.value(op.operand(0))? else {
-            refuse!("SPIR-V updates only scalars atomically")
+            refuse!("SPIR-V updates only scalars atomically; update each lane by itself")
         };
         self.define(op, view.atomic_combine(&indices, how, operand)?)
     }

@@ -4,13 +4,14 @@
 //! one along. Then there are several, and it takes one that no carried memref points into.
 
 use crate::error::{Result, refuse};
+use crate::limits;
 use crate::lower::{Lowered, Lowering};
 use crate::memory::{Place, Root, Roots, Storage, View};
 use crate::mlir::{Operation, Value};
 use crate::spirv::{Global, StorageClass, Val};
 use crate::types::{MemRefType, MemorySpace};
 use rustc_hash::FxHashMap;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 #[derive(Default)]
@@ -18,6 +19,7 @@ pub struct Allocations<'b, 'c> {
     /// By the allocated value and the inlined calls that lead to it.
     roots: RefCell<FxHashMap<(Value<'c>, Vec<Operation<'c>>), Roots<'b>>>,
     inlined_calls: RefCell<Vec<Operation<'c>>>,
+    inlined_count: Cell<usize>,
     /// The memrefs that the loops around the current op carry.
     carried: RefCell<Vec<Rc<View<'b>>>>,
     /// For each constant, its array and the store that fills it.
@@ -25,7 +27,13 @@ pub struct Allocations<'b, 'c> {
 }
 
 impl<'b, 'c> Allocations<'b, 'c> {
-    pub fn inlining<R>(&self, call: Operation<'c>, lower: impl FnOnce() -> R) -> R {
+    pub fn inlining<R>(&self, call: Operation<'c>, lower: impl FnOnce() -> Result<R>) -> Result<R> {
+        if self.inlined_count.replace(self.inlined_count.get() + 1) >= limits::INLINED_CALLS {
+            refuse!(
+                "a call that returns a memref is inlined, and there are over {} of them; return an offset instead",
+                limits::INLINED_CALLS
+            );
+        }
         self.inlined_calls.borrow_mut().push(call);
         let result = lower();
         self.inlined_calls.borrow_mut().pop();
@@ -103,16 +111,16 @@ impl<'b, 'c> Lowering<'b, 'c> {
 /// How many elements the allocation may need.
 fn largest_extent(ty: &MemRefType, sizes: &[Val<'_>]) -> Result<i128> {
     if ty.dynamic_fields().count() != sizes.len() {
-        refuse!("an allocation needs a static offset and strides, or no layout");
+        refuse!("an allocation needs a static offset and strides, or no layout; allocate without one and take a view");
     }
     let mut bounds = sizes.iter().map(|size| *size.range().end());
     let largest: Vec<_> = ty.sizes.iter().map(|size| size.or_else(|| bounds.next()).map(|size| size.max(0))).collect();
     let count = largest.iter().flatten().fold(1_i128, |count, &size| count.saturating_mul(size.into()));
-    if !sizes.is_empty() && count > crate::limits::BOUNDED_ALLOCATION {
+    if !sizes.is_empty() && count > limits::BOUNDED_ALLOCATION {
         refuse!(
             "a device cannot allocate at run time, and this size has no bound of up to {} elements; \
              limit it with affine.min or arith.minsi, or pass a buffer in",
-            crate::limits::BOUNDED_ALLOCATION
+            limits::BOUNDED_ALLOCATION
         );
     }
     let at_most =

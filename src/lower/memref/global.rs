@@ -14,7 +14,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
     pub(super) fn get_global(&self, op: Operation<'c>) -> Result<()> {
         let ty = self.memref_type(op.result(0).ty())?;
         let Some(global) = self.unit.survey.referenced(op, "name") else {
-            refuse!("its global is outside this module")
+            refuse!("its global is outside this module; move it in, or pass it as an argument")
         };
         let Some(initial) = global.attribute("initial_value") else {
             refuse!("its global has no definition; pass the buffer as an argument")
@@ -43,7 +43,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
 
     fn global_storage(&self, ty: &MemRefType, class: StorageClass) -> Result<Storage> {
         if ty.dynamic_fields().next().is_some() {
-            refuse!("a global needs a static layout");
+            refuse!("a global needs a static layout; give it constant sizes and strides");
         }
         Storage::new(&ty.element, ty.extent(), class, self.b.target(), &self.unit.survey.usage)
     }
@@ -53,7 +53,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
             refuse!("a SPIR-V constant holds at most {} words; pass the data in a buffer", limits::CONSTANT_ELEMENTS);
         }
         if !ty.element.shape.is_empty() || !ty.layout.is_identity {
-            refuse!("only a dense buffer of scalars can have an initial value");
+            refuse!("only a dense buffer of scalars can have an initial value; store to it instead");
         }
         Ok(storage.initial_cells(
             ty.element.element,

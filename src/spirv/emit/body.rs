@@ -1,7 +1,7 @@
 //! Emitting the instructions of one function.
 
-use super::Emitter;
 use super::wide::Wide;
+use super::{Emitter, Origin};
 use crate::mlir::{Block, Inserter, InsertionPoint, Location, NewOp, Operation, Region, Type, Value};
 use crate::spirv::function::{Id, Instruction, Structure};
 use crate::spirv::{BlockId, Detail, Function, NESTED_LANES, Op, StorageClass, Ty};
@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 impl<'c> Emitter<'_, 'c> {
     /// Fills `region`. `origins` has the source op for each origin that the builder was given.
-    pub fn body(&mut self, function: &Function, origins: &[Operation<'c>], region: Region<'c>) {
+    pub fn body(&mut self, function: &Function, origins: &[Origin<'c>], region: Region<'c>) {
         let blocks: SmallVec<[_; 1]> =
             [Function::ENTRY].into_iter().chain(function.later_blocks.iter().copied()).collect();
         let mut body = Body {
@@ -32,7 +32,7 @@ impl<'c> Emitter<'_, 'c> {
 struct Body<'e, 'a, 'c> {
     emitter: &'e mut Emitter<'a, 'c>,
     function: &'e Function,
-    origins: &'e [Operation<'c>],
+    origins: &'e [Origin<'c>],
     live: Vec<bool>,
     /// Each emitted value, with the block that defines it.
     values: Vec<Option<(Value<'c>, BlockId)>>,
@@ -77,7 +77,7 @@ impl<'c> Body<'_, '_, 'c> {
     }
 
     fn location(&self, instruction: &Instruction) -> Location<'c> {
-        self.origins[instruction.origin as usize].location()
+        self.origins[instruction.origin as usize].location
     }
 
     fn instruction(&mut self, instruction: &Instruction, block: BlockId) -> Option<Value<'c>> {
@@ -150,7 +150,7 @@ impl<'c> Body<'_, '_, 'c> {
         operands: &[Value<'c>],
         at: InsertionPoint<'c>,
     ) {
-        let origin = self.origins[instruction.origin as usize];
+        let Origin { op: origin, location } = self.origins[instruction.origin as usize];
         let (name, attributes) = match instruction.op {
             Op::UnrealizedCast => {
                 (origin.context().op_name("builtin.unrealized_conversion_cast"), self.emitter.no_attributes)
@@ -160,7 +160,7 @@ impl<'c> Body<'_, '_, 'c> {
         };
         let results: &[Type] = &structure.results.iter().map(|&ty| self.emitter.ty(ty)).collect::<Vec<_>>();
         let successors = &structure.successors.iter().map(|&id| self.block(id)).collect::<SmallVec<[_; 2]>>();
-        let (location, regions) = (origin.location(), structure.regions.len());
+        let regions = structure.regions.len();
         let op = self
             .emitter
             .editor

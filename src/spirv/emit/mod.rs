@@ -12,9 +12,22 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 type ByWords<'c> = FxHashMap<Box<[u64]>, Attribute<'c>>;
 
+/// The source op that instructions come from. Its location is read while the op is still in the cache.
+#[derive(Clone, Copy)]
+pub struct Origin<'c> {
+    pub op: Operation<'c>,
+    location: Location<'c>,
+}
+
+impl<'c> From<Operation<'c>> for Origin<'c> {
+    fn from(op: Operation<'c>) -> Self {
+        Self { op, location: op.location() }
+    }
+}
+
 pub struct Emitter<'a, 'c> {
     editor: &'a Editor<'c>,
-    module: &'a Module,
+    module: &'a Module<'a>,
     context: Context<'c>,
     names: [Option<OpName<'c>>; Op::COUNT],
     types: FxHashMap<Ty, Type<'c>>,
@@ -28,7 +41,7 @@ pub struct Emitter<'a, 'c> {
 }
 
 impl<'a, 'c> Emitter<'a, 'c> {
-    pub fn new(editor: &'a Editor<'c>, module: &'a Module, context: Context<'c>) -> Self {
+    pub fn new(editor: &'a Editor<'c>, module: &'a Module<'a>, context: Context<'c>) -> Self {
         Self {
             editor,
             module,
@@ -50,8 +63,8 @@ impl<'a, 'c> Emitter<'a, 'c> {
         })
     }
 
-    /// An op without operands or results, such as a function or a global variable.
-    pub fn declaration(
+    /// An op without operands or results, such as a routine or a global variable.
+    fn declaration(
         &self,
         name: OpName<'c>,
         location: Location<'c>,

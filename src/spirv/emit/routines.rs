@@ -15,7 +15,7 @@ impl<'c> Emitter<'_, 'c> {
                 ("function_control", self.parse("#spirv.function_control<None>")),
             ];
             let op = self.declaration(self.context.op_name("spirv.func"), source.location(), &attributes, 1, at);
-            self.body(&function, &[source], op.region(0));
+            self.body(&function, &[source.into()], op.region(0));
         }
     }
 }

@@ -68,6 +68,52 @@ def long_float(bits: int) -> str:
     return function(f"%y = arith.sitofp %x : i32 to f{bits}")
 
 
+def choices(count: int) -> str:
+    """A memref that may be any of many buffers."""
+    lines = ["%p0 = memref.alloc() : memref<2xi32>"]
+    for i in range(count):
+        lines += [
+            f"%a{i} = memref.alloc() : memref<2xi32>",
+            f"%p{i + 1} = arith.select %c, %p{i}, %a{i} : memref<2xi32>",
+        ]
+    return function("\n".join([*lines, f"%y = memref.load %p{count}[%c0] : memref<2xi32>", stored("%y")]))
+
+
+def doubling(depth: int) -> str:
+    """Each function is inlined twice into the one before."""
+    type_ = "(memref<2xi32>) -> memref<2xi32>"
+    calls = [f"%n = call @f{i + 1}(%m) : {type_}\n%r = call @f{i + 1}(%n) : {type_}\nreturn %r" for i in range(depth)]
+    helpers = (
+        f"func.func private @f{i}(%m: memref<2xi32>) -> memref<2xi32> {{\n{body} : memref<2xi32>\n}}"
+        for i, body in enumerate([*calls, "return %m"])
+    )
+    return "\n".join([*helpers, function(f"%r = call @f0(%m) : {type_}")])
+
+
+def copiers(count: int) -> str:
+    """Functions that are each within the limits."""
+    type_, buffer = "vector<65536xi32>", "memref<2x65536xi32>"
+    body = (
+        f"%c0 = arith.constant 0 : index\n%v = vector.load %m[%i, %c0] : {buffer}, {type_}\n"
+        f"vector.store %v, %m[%c0, %c0] : {buffer}, {type_}\nreturn"
+    )
+    return "\n".join(f"func.func @f{i}(%m: {buffer}, %i: index) {{\n{body}\n}}" for i in range(count))
+
+
+def carried(count: int) -> str:
+    """Each choice takes a variable for each of its fragments."""
+    type_ = "vector<65536xi32>"
+    choice = f"scf.if %c -> {type_} {{\nscf.yield %v : {type_}\n}} else {{\nscf.yield %v : {type_}\n}}"
+    return function("\n".join([f"%v = vector.broadcast %x : i32 to {type_}", *[choice] * count]))
+
+
+def bindings(count: int) -> str:
+    arguments = ", ".join(f"%a{i}: f32" for i in range(100))
+    size = "attributes {known_block_size = array<i32: 1, 1, 1>}"
+    functions = (f"gpu.func @k{i}({arguments}) kernel {size} {{\ngpu.return\n}}" for i in range(count // 100))
+    return "\n".join(["gpu.module @kernels {", *functions, "}"])
+
+
 def kernels(count: int) -> str:
     """Enough for several batches, all with the same built-in and routine, and each with its own memory."""
     shared = "memref<4xf32, 3>"

@@ -5,8 +5,8 @@ use crate::target::{Target, TargetChoice};
 use crate::{companions, files};
 use anyhow::Result;
 use spirvify::distribute::MOST_POINTS;
-use spirvify::finish;
 use spirvify::mlir::{Attribute, Editor, Module, OwnedContext};
+use spirvify::{TARGET_ENV, finish};
 use std::path::Path;
 
 /// What to compile of a file, and for what.
@@ -16,6 +16,9 @@ pub struct Options {
     /// removes one [default: the file's spirv.target_env, else vulkan1.1]
     #[arg(long, value_name = "NAME")]
     target: Option<TargetChoice>,
+    /// Make index 64 bits wide, as it is on OpenCL; needs Int64
+    #[arg(long = "use-64bit-index")]
+    use_64bit_index: bool,
     /// The function, the kernel or the MODULE::KERNEL to compile
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
@@ -39,7 +42,10 @@ impl Options {
         }
         let source = context.parse(&files::name_of(input), &files::read(input)?)?;
         let code = DeviceCode::select(source, self.entry.as_deref())?;
-        let target = Target::choose(&code, self.target.as_ref(), device)?;
+        let mut target = Target::choose(&code, self.target.as_ref(), device)?;
+        if self.use_64bit_index {
+            target.index_width = 64;
+        }
         let distributed = if self.sequential { None } else { code.distributed(&target, self.points)? };
         Ok((distributed.unwrap_or(code), target))
     }
@@ -50,7 +56,8 @@ pub fn compile<'c>(code: &DeviceCode<'c>, target: &Target) -> Result<(Module<'c>
     let mut module = code.module.clone();
     set_target(&module, target);
     if code.form != Form::SpirvModule {
-        module.run(&format!("convert-to-spirv{{convert-gpu-modules=true use-64bit-index={}}}", target.is_opencl()))?;
+        let options = format!("convert-gpu-modules=true use-64bit-index={}", target.index_width == 64);
+        module.run_unverified(&format!("convert-to-spirv{{{options}}}"))?;
         Editor::scope(module.operation(), |editor, root| {
             root.children_named("gpu.module").into_iter().for_each(|source| editor.retire(source));
         });
@@ -65,11 +72,11 @@ fn set_target(module: &Module<'_>, target: &Target) {
         let container = container_of(root);
         editor.remove_attribute(container, "targets");
         for op in container.body(0).operations() {
-            editor.remove_attribute(op, "spirv.target_env");
+            editor.remove_attribute(op, TARGET_ENV);
         }
         let attribute = Attribute::parse(root.context(), &target.attribute_text).expect("it was parsed before");
         for op in [root, container] {
-            editor.set_attribute(op, "spirv.target_env", attribute);
+            editor.set_attribute(op, TARGET_ENV, attribute);
         }
     });
 }

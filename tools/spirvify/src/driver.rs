@@ -41,7 +41,7 @@ impl Driver for Adapter {
         data: &mut [Vec<u8>],
         rounds: u32,
     ) -> Result<Vec<Timing>> {
-        self.time(all, data, rounds)
+        self.run(all, data, rounds)
     }
 }
 
@@ -68,10 +68,11 @@ impl Driver for OpenCl {
             Ok(Launch { entry, workgroups: dispatch.workgroups, workgroup_size, parameters: parameters.clone() })
         };
         let launches = all.iter().zip(given).map(launch).collect::<Result<_>>()?;
-        let (words, contents) = (all[0].shader.words().into(), data.iter_mut().map(std::mem::take).collect());
+        let (words, contents) =
+            (all[0].shader.words().into(), data.iter_mut().map(|bytes| std::mem::take(bytes).into()).collect());
         let job = Job { device: self.wanted.clone(), words, launches, contents, rounds };
-        let mut outcome = job.run_in(&mut companions::opencl_helper()?)?;
-        data.swap_with_slice(&mut outcome.contents);
+        let outcome = job.run_in(&mut companions::opencl_helper()?)?;
+        data.iter_mut().zip(outcome.contents).for_each(|(bytes, result)| *bytes = result.into_vec());
         self.found.get_or_init(|| outcome.device);
         Ok(outcome.times.into_iter().map(|dispatches| Timing { dispatches, ..Timing::default() }).collect())
     }

@@ -46,11 +46,12 @@ impl Execution<'_> {
             Ok(Dispatch { shader: self.shader, entry: &dispatch.entry, workgroups, push_constants })
         });
         let dispatches = dispatches.collect::<Result<Vec<_>>>()?;
-        let mut contents = numbers.contents(bindings)?;
+        let sizes = bindings.iter().map(|binding| numbers.scratch_bytes(binding.buffer)).collect::<Result<Vec<_>>>()?;
         let listed = if is_for_opencl(self.shader) { &bindings[..] } else { &[] };
         let parameters =
             constants.iter().map(|fields| numbers.parameters(listed, fields)).collect::<Result<Vec<_>>>()?;
 
+        let mut contents = take_contents(bindings, &sizes, arguments)?;
         let timings = driver.launch(&dispatches, &parameters, &mut contents, self.rounds)?;
         for binding in bindings {
             if let Buffer::Argument(position) = binding.buffer {
@@ -61,6 +62,27 @@ impl Execution<'_> {
     }
 }
 
+/// The first contents of the buffer at each binding of set 0.
+fn take_contents(
+    bindings: &[reflection::Binding],
+    scratch_bytes: &[usize],
+    arguments: &mut [Given],
+) -> Result<Vec<Vec<u8>>> {
+    let mut contents = Vec::new();
+    for (&reflection::Binding { set, binding, buffer, .. }, &size) in bindings.iter().zip(scratch_bytes) {
+        ensure!(set == 0, "a buffer is in descriptor set {set}, but only set 0 is bound");
+        ensure!(binding < MOST_BINDINGS, "binding {binding} is past what a device has");
+        contents.resize(contents.len().max(binding as usize + 1), Vec::new());
+        contents[binding as usize] = match buffer {
+            Buffer::Argument(position) => std::mem::take(
+                &mut arguments.get_mut(position).with_context(|| format!("no argument {position}"))?.bytes,
+            ),
+            Buffer::Scratch(_) => vec![0; size],
+        };
+    }
+    Ok(contents)
+}
+
 /// Works out the reflection's sizes for one list of arguments.
 struct Numbers<'a> {
     reflection: &'a Reflection,
@@ -68,27 +90,15 @@ struct Numbers<'a> {
 }
 
 impl Numbers<'_> {
-    /// The first contents of the buffer at each binding of set 0.
-    fn contents(&self, bindings: &[reflection::Binding]) -> Result<Vec<Vec<u8>>> {
-        let mut contents = Vec::new();
-        for &reflection::Binding { set, binding, buffer, .. } in bindings {
-            ensure!(set == 0, "a buffer is in descriptor set {set}, but only set 0 is bound");
-            ensure!(binding < MOST_BINDINGS, "binding {binding} is past what a device has");
-            contents.resize(contents.len().max(binding as usize + 1), Vec::new());
-            contents[binding as usize] = self.bytes_of(buffer).with_context(|| format!("binding {binding}"))?;
-        }
-        Ok(contents)
-    }
-
     /// An OpenCL kernel takes a scalar by value, and a buffer followed by the numbers that Vulkan would push.
     fn parameters(&self, bindings: &[reflection::Binding], pushed: &[u8]) -> Result<Vec<Parameter>> {
         let (mut parameters, mut fields) = (Vec::new(), pushed.chunks(self.reflection.index_bits as usize / 8));
         for binding in bindings {
             parameters.push(match binding.buffer {
-                Buffer::Argument(position) if self.reflection.arguments[position].scalar => {
+                Buffer::Argument(position) if self.reflection.arguments.get(position).is_some_and(|it| it.scalar) => {
                     let ty = self.reflection.arguments[position].ty.as_str();
                     ensure!(BY_VALUE.contains(&ty), "OpenCL cannot pass {ty} by value; put it in a memref");
-                    Parameter::Value(self.bytes_of(binding.buffer)?)
+                    Parameter::Value(self.arguments[position].bytes.clone())
                 }
                 _ => Parameter::Buffer(binding.binding as usize),
             });
@@ -97,14 +107,11 @@ impl Numbers<'_> {
         Ok(parameters)
     }
 
-    fn bytes_of(&self, buffer: Buffer) -> Result<Vec<u8>> {
-        match buffer {
-            Buffer::Argument(position) => Ok(self.arguments.get(position).context("no such argument")?.bytes.clone()),
-            Buffer::Scratch(position) => {
-                let scratch = self.reflection.scratch.get(position).context("no such scratch buffer")?;
-                Ok(vec![0; self.count(&scratch.bytes, "bytes of scratch")? as usize])
-            }
-        }
+    /// The size of a scratch buffer; zero for an argument.
+    fn scratch_bytes(&self, buffer: Buffer) -> Result<usize> {
+        let Buffer::Scratch(position) = buffer else { return Ok(0) };
+        let scratch = self.reflection.scratch.get(position).context("no such scratch buffer")?;
+        Ok(self.count(&scratch.bytes, "bytes of scratch")? as usize)
     }
 
     fn workgroups(&self, dispatch: &reflection::Dispatch) -> Result<[u32; 3]> {

@@ -22,6 +22,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 use reflection::Reflection;
 use spirvify::mlir::{Diagnostics, OwnedContext};
 use spirvify_runtime::Shader;
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -104,9 +105,11 @@ fn print_completions(shell: clap_complete::Shell) -> Result<()> {
 }
 
 fn compile_file(args: &CompileArgs, options: &compile::Options) -> Result<()> {
-    let context = OwnedContext::default();
+    // Nothing is freed: the process is about to end, and that would take a sixth of its time.
+    let context = ManuallyDrop::new(OwnedContext::default());
     let (code, target) = options.load(&context, &args.input, None)?;
     let (module, mut words) = compile::compile(&code, &target)?;
+    let (code, module) = (ManuallyDrop::new(code), ManuallyDrop::new(module));
     if args.debug_info {
         words = spirvify::finish::serialize(&module, true)?;
     }

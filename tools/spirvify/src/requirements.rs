@@ -21,7 +21,7 @@ pub fn print(args: &RequirementsArgs) -> Result<()> {
     let (finished, _) = compile::compile(&code, &target)?;
     // A function's own ops are the origins, not those that made a kernel of it.
     let source = code.host.as_ref().map_or(&code.module, |host| &host.source);
-    let index_width = if target.is_opencl() { 64 } else { 32 };
-    let report = spirvify::requirements::report(source.operation(), finished.operation(), index_width);
+
+    let report = spirvify::requirements::report(source.operation(), finished.operation(), target.index_width);
     Ok(std::io::stdout().write_all(report.ok_or_else(|| context.take_diagnostics())?.as_bytes())?)
 }

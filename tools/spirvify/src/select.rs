@@ -11,8 +11,8 @@ use crate::target::Target;
 use anyhow::{Result, bail, ensure};
 use spirvify::distribute::{self, Settings};
 use spirvify::finish::nearest_target_env;
-use spirvify::launches::Extent;
-use spirvify::mlir::{Attribute, Editor, InsertionPoint, Module, Operation, Type};
+use spirvify::launches::{Extent, Launches};
+use spirvify::mlir::{Attribute, ENTRY_POINT_ABI, Editor, InsertionPoint, Module, Operation};
 use std::collections::HashSet;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -65,11 +65,11 @@ impl<'c> DeviceCode<'c> {
             anyhow::Ok((form, kernels.into_iter().map(name_of).collect::<Vec<_>>(), own_target))
         })?;
         if form != Form::Functions {
-            module.run("gpu.module(symbol-dce)")?;
+            module.run_unverified("gpu.module(symbol-dce)")?;
             return Ok(Self { module, form, kernels, own_target, host: None });
         }
-        module.run("symbol-dce")?;
-        check_can_be_kernel(module.operation(), find_symbol(module.operation(), &kernels[0]).expect("it is public"))?;
+        module.run_unverified("symbol-dce")?;
+
         Self::outline(module, &kernels[0], own_target, Settings { is_sequential: true, ..Settings::default() })
     }
 
@@ -85,7 +85,7 @@ impl<'c> DeviceCode<'c> {
     fn outline(source: Module<'c>, name: &str, own_target: Option<String>, settings: Settings) -> Result<Self> {
         let launches = source.clone();
         source.context().check(distribute::functions(launches.operation(), Some(name), &settings))?;
-        launches.verify()?;
+
         let module = launches.clone();
         let kernels = Editor::scope(module.operation(), |editor, root| {
             discard(editor, root, |op| op.name() != "gpu.module");
@@ -105,11 +105,6 @@ pub fn find_symbol<'c>(container: Operation<'c>, name: &str) -> Option<Operation
     container.body(0).operations().find(|op| op.symbol_name().is_some_and(|found| found == name))
 }
 
-/// The types of a function's arguments and results.
-pub fn signature_of(function: Operation<'_>) -> Option<(Vec<Type<'_>>, Vec<Type<'_>>)> {
-    function.attribute("function_type")?.as_type()?.signature()
-}
-
 /// Removes ops from a module, whatever uses they have of each other.
 pub fn discard<'c>(editor: &Editor<'c>, module: Operation<'c>, is_unwanted: impl Fn(Operation<'c>) -> bool) {
     let unwanted: Vec<_> = module.body(0).operations().filter(|&op| is_unwanted(op)).collect();
@@ -118,6 +113,7 @@ pub fn discard<'c>(editor: &Editor<'c>, module: Operation<'c>, is_unwanted: impl
 
 /// Lets `symbol-dce` drop the functions and globals that `roots` cannot reach.
 pub fn hide_all_but<'c>(editor: &Editor<'c>, container: Operation<'c>, roots: &[Operation<'c>]) {
+    let roots: HashSet<_> = roots.iter().collect();
     for op in container.body(0).operations() {
         if roots.contains(&op) {
             editor.remove_attribute(op, "sym_visibility");
@@ -138,14 +134,16 @@ fn path_of(function: Operation<'_>) -> String {
 }
 
 fn list(functions: &[Operation<'_>]) -> String {
-    functions.iter().map(|&function| path_of(function)).collect::<Vec<_>>().join(", ")
+    const MOST_LISTED: usize = 20;
+    let more = (functions.len() > MOST_LISTED).then(|| format!("and {} more", functions.len() - MOST_LISTED));
+    functions.iter().take(MOST_LISTED).map(|&function| path_of(function)).chain(more).collect::<Vec<_>>().join(", ")
 }
 
 fn form_of(op: Operation<'_>) -> Option<Form> {
     let has = |name| op.attribute(name).is_some();
     match (&*op.name(), &*op.parent()?.name()) {
         ("gpu.func", "gpu.module") if has("gpu.kernel") => Some(Form::GpuModule),
-        ("spirv.func", "spirv.module") if has("spirv.entry_point_abi") || is_entry_point(op) => Some(Form::SpirvModule),
+        ("spirv.func", "spirv.module") if has(ENTRY_POINT_ABI) || is_entry_point(op) => Some(Form::SpirvModule),
         ("func.func", "builtin.module") if op.region(0).entry().is_some() => Some(Form::Functions),
         _ => None,
     }
@@ -208,24 +206,15 @@ fn keep_symbols_of<'c>(editor: &Editor<'c>, root: Operation<'c>, module: Operati
 
 /// Leaves the module of `kernels` as all that `root` holds. What their launches say of them is kept as attributes.
 fn keep_module_of<'c>(editor: &Editor<'c>, root: Operation<'c>, kernels: &[Operation<'c>]) {
+    let container = kernels[0].parent().expect("a kernel is in a module");
+    let launches = Launches::of(container);
     for (&kernel, extent) in kernels.iter().flat_map(|kernel| [(kernel, Extent::Grid), (kernel, Extent::Workgroup)]) {
-        if let Some(size) = extent.of(kernel).filter(|_| kernel.name() == "gpu.func") {
+        if let Some(size) = extent.of(kernel, &launches).filter(|_| kernel.name() == "gpu.func") {
             editor.set_attribute(kernel, extent.attribute(), Attribute::dense_i32_array(root.context(), &size));
         }
     }
-    let container = kernels[0].parent().expect("a kernel is in a module");
+
     editor.move_op(container, InsertionPoint::EndOf(root.body(0)));
     discard(editor, root, |op| op != container);
     hide_all_but(editor, container, kernels);
-}
-
-fn check_can_be_kernel(container: Operation<'_>, function: Operation<'_>) -> Result<()> {
-    let name = name_of(function);
-    let (_, results) = signature_of(function).unwrap_or_default();
-    ensure!(results.is_empty(), "@{name} returns a value, which a kernel cannot; store it in a memref argument");
-    let reference = function.required("sym_name").symbol_reference();
-    let mut is_called = false;
-    container.walk(|op| is_called |= op.attribute("callee") == Some(reference));
-    ensure!(!is_called, "@{name} is recursive, and SPIR-V has no recursion");
-    Ok(())
 }

@@ -114,7 +114,7 @@ impl TargetChoice {
         for (feature, _) in
             self.changes().filter(|(feature, _)| !environment.features.iter().any(|known| known == feature))
         {
-            ensure!(!target.allows(feature), "{feature} cannot be removed, since the rest of the target implies it");
+            ensure!(!target.facts.has(feature), "{feature} cannot be removed, since the rest of the target implies it");
         }
         Ok(target)
     }
@@ -173,6 +173,7 @@ pub struct Target {
     /// A `#spirv.target_env`.
     pub attribute_text: String,
     pub facts: TargetFacts,
+    pub index_width: u32,
 }
 
 impl Target {
@@ -190,14 +191,10 @@ impl Target {
         let attribute = Attribute::parse(context, &attribute_text);
         let facts = attribute.and_then(Attribute::as_target_env);
         let facts = facts.with_context(|| format!("spirv.target_env is not a target: {attribute_text}"))?;
-        Ok(Self { attribute_text, facts })
-    }
-
-    pub fn allows(&self, feature: &str) -> bool {
-        self.facts.features.iter().any(|allowed| allowed == feature)
+        Ok(Self { attribute_text, index_width: if facts.has("Kernel") { 64 } else { 32 }, facts })
     }
 
     pub fn is_opencl(&self) -> bool {
-        self.allows("Kernel")
+        self.facts.has("Kernel")
     }
 }

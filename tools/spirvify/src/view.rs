@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use spirvify::mlir::MemRefLayout;
+use std::ops::Range;
 
 #[derive(Clone, Default)]
 pub struct View {
@@ -39,12 +40,18 @@ impl View {
         spans.fold(self.offset + 1, u64::saturating_add)
     }
 
-    /// Where each element lies, in row-major order.
-    pub fn positions(&self) -> impl Iterator<Item = u64> {
-        let dimensions = || self.sizes.iter().zip(&self.strides).rev();
+    /// The stretches of neighbours that the elements lie in, in row-major order.
+    pub fn runs(&self) -> impl Iterator<Item = Range<u64>> {
+        let (mut outer, mut length) = (self.sizes.len(), 1);
+        while outer > 0 && self.strides[outer - 1] == length {
+            outer -= 1;
+            length *= self.sizes[outer];
+        }
+        let dimensions = move || self.sizes[..outer].iter().zip(&self.strides).rev();
         let step =
             |(position, rest): (u64, u64), (size, stride): (&u64, &u64)| (position + rest % size * stride, rest / size);
-        (0..self.sizes.iter().product()).map(move |element| dimensions().fold((self.offset, element), step).0)
+        let count = if length == 0 { 0 } else { self.sizes[..outer].iter().product() };
+        (0..count).map(move |run| dimensions().fold((self.offset, run), step).0).map(move |start| start..start + length)
     }
 
     /// False if each stride steps over all that the smaller ones reach.

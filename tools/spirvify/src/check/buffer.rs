@@ -89,8 +89,9 @@ impl<'c> Buffer<'c> {
         let mut bytes = vec![0; self.element.bit_offset(self.len(), memory).div_ceil(8) as usize];
         for (index, value) in (0..).zip(values) {
             let start = self.element.bit_offset(index, memory);
-            for at in (0..value.bits()).filter(|&bit| value.bit(bit)).map(|bit| start + bit) {
-                bytes[(at / 8) as usize] |= 1 << (at % 8);
+            for (digit, at) in value.iter_u32_digits().zip((start as usize / 8..).step_by(4)) {
+                let shifted = (u64::from(digit) << (start % 8)).to_le_bytes();
+                bytes[at..].iter_mut().zip(shifted).for_each(|(byte, bits)| *byte |= bits);
             }
         }
         bytes
@@ -103,6 +104,10 @@ impl<'c> Buffer<'c> {
         let value = |index| {
             let start = self.element.bit_offset(index, memory);
             let covering = &bytes[(start / 8) as usize..(start + width).div_ceil(8) as usize];
+            if covering.len() <= 8 {
+                let word = covering.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
+                return (word >> (start % 8) & u64::MAX >> (64 - width)).into();
+            }
             (BigUint::from_bytes_le(covering) >> (start % 8)) & &mask
         };
         (0..self.len()).map(value).collect()

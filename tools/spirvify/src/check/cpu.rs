@@ -100,16 +100,11 @@ fn lower<'c>(mut module: Module<'c>, function: &str) -> Result<Module<'c>> {
 }
 
 fn has_type(module: &Module<'_>, is_wanted: impl Fn(Type<'_>) -> bool) -> bool {
-    let mut found = false;
-    module.operation().walk(|op| found |= op.results().any(|result| is_wanted(result.ty())));
-    found
+    module.operation().contains(|op| op.results().any(|result| is_wanted(result.ty())))
 }
 
 fn is_tiny_float(ty: Type<'_>) -> bool {
-    match ty.kind() {
-        TypeKind::Vector { element, .. } | TypeKind::Tensor { element, .. } => is_tiny_float(element),
-        _ => FloatFormat::of(ty).is_some_and(|format| format.width() < 16),
-    }
+    FloatFormat::of(ty.element()).is_some_and(|format| format.width() < 16)
 }
 
 /// The allocated and aligned pointers, the offset, the sizes and the strides.

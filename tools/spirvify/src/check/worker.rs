@@ -8,12 +8,12 @@ use super::{CheckArgs, STAGE_MARK, Verdict, Via, cpu};
 use crate::driver::{Driver, open_driver};
 use crate::execute::{Execution, Given};
 use crate::reflection::Reflection;
-use crate::select::{DeviceCode, Form, container_of, find_symbol, signature_of};
+use crate::select::{DeviceCode, Form, container_of, find_symbol};
 use crate::target::{Target, TargetChoice};
 use crate::{compile, files, validate};
 use anyhow::{Context, Result, bail, ensure};
 use num_bigint::BigUint;
-use spirvify::mlir::{Module, OwnedContext, Type};
+use spirvify::mlir::{Module, Operation, OwnedContext, Type};
 use spirvify_runtime::Shader;
 use std::cell::OnceCell;
 use std::path::Path;
@@ -135,7 +135,9 @@ impl<'a> Case<'a> {
 
     fn check(&self, code: &DeviceCode<'_>, target: &Target, label: &str) -> Result<()> {
         announce(&format!("compiling for {label}"));
+        code.module.verify()?;
         let (finished, words) = compile::compile(code, target)?;
+        finished.verify()?;
         let shader = validate::validate(words, target)?;
         let types: Vec<_> = self.buffers.iter().map(|buffer| buffer.ty).collect();
         let reflection = Reflection::of_entry(code, &self.entry, &types, target, &shader)?;
@@ -184,7 +186,7 @@ fn cpu_function<'a>(source: &Module<'_>, code: &DeviceCode<'_>, entry: &'a str) 
 
 /// A converted kernel has lost its memref types, so it takes those of the reference.
 fn argument_types<'c>(source: &'c Module<'_>, code: &'c DeviceCode<'_>, entry: &str) -> Result<Vec<Type<'c>>> {
-    let signature = |module, name| signature_of(find_symbol(module, name)?);
+    let signature = |module, name| find_symbol(module, name).map(Operation::signature);
     let module =
         code.host.as_ref().map_or_else(|| container_of(code.module.operation()), |host| host.launches.operation());
     let kernel = signature(module, entry).filter(|_| code.form != Form::SpirvModule);

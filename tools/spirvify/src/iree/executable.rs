@@ -14,7 +14,7 @@ use crate::select::{DeviceCode, Form, find_symbol};
 use crate::target::Target;
 use crate::{compile, files, validate};
 use anyhow::{Context, Result, anyhow, ensure};
-use spirvify::mlir::{Attribute, Editor, Inserter, InsertionPoint, Operation, OwnedContext};
+use spirvify::mlir::{Attribute, ENTRY_POINT_ABI, Editor, Inserter, InsertionPoint, Operation, OwnedContext};
 use spirvify_runtime::Shader;
 
 struct Export {
@@ -43,7 +43,7 @@ fn binary(code: &DeviceCode<'_>, exports: &[Export]) -> Result<Vec<u8>> {
 
 fn read<'c>(context: &'c OwnedContext, dump: &Dump) -> Result<(DeviceCode<'c>, Vec<Export>)> {
     let module = context.parse(&dump.executable, dump.text.as_bytes())?;
-    let stated = module.operation().attribute("spirv.target_env").context("it has no spirv.target_env")?;
+    let stated = module.operation().attribute(spirvify::TARGET_ENV).context("it has no spirv.target_env")?;
     // SPIR-V allows cooperative matrices only under this memory model, which IREE's targets leave out.
     let own_target = stated.to_string().replace("CooperativeMatrixKHR", "CooperativeMatrixKHR, VulkanMemoryModel");
     let exports = Editor::scope(module.operation(), |editor, root| {
@@ -68,7 +68,7 @@ fn export<'c>(editor: &Editor<'c>, root: Operation<'c>, config: Operation<'c>) -
     let function = find_symbol(root, &name).with_context(|| format!("it lacks the function '{name}'"))?;
     let workgroup_size = config.attribute("workgroup_size").map_or_else(Vec::new, Attribute::integers);
     let abi = Attribute::parse(root.context(), &format!("#spirv.entry_point_abi<workgroup_size = {workgroup_size:?}>"));
-    editor.set_attribute(function, "spirv.entry_point_abi", abi.context("a dispatch has no workgroup size")?);
+    editor.set_attribute(function, ENTRY_POINT_ABI, abi.context("a dispatch has no workgroup size")?);
     editor.remove_attribute(function, "hal.executable.target");
     editor.retire(config);
     Ok(Export {

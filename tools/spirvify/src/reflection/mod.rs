@@ -67,7 +67,7 @@ pub struct Binding {
     #[serde(flatten)]
     pub buffer: Buffer,
     /// How many of the push constants describe this buffer.
-    #[serde(skip)]
+    #[serde(default)]
     pub field_count: usize,
 }
 
@@ -102,7 +102,9 @@ impl Reflection {
         let value: serde_json::Value = serde_json::from_slice(json)?;
         let version = value.get("version").context("it has no version")?;
         ensure!(version == VERSION, "it has version {version}, but this spirvify reads version {VERSION}");
-        Ok(serde_json::from_value(value)?)
+        let reflection: Self = serde_json::from_value(value)?;
+        ensure!([32, 64].contains(&reflection.index_bits), "index_bits must be 32 or 64");
+        Ok(reflection)
     }
 }
 

@@ -1,13 +1,13 @@
 //! Reads the reflection off the source's signatures and launches, and off the binary.
 
 use super::{Argument, Binding, Buffer, Dispatch, Field, PushConstant, Reflection, Scratch, VERSION};
-use crate::select::{DeviceCode, Form, Host, container_of, find_symbol, signature_of};
+use crate::select::{DeviceCode, Form, Host, container_of, find_symbol};
 use crate::target::Target;
 use anyhow::{Context, Result, anyhow, ensure};
 use spirvify::distribute::{Operator, Size};
 use spirvify::launches::{Extent, lanes_spanned};
 use spirvify::memory::Slots;
-use spirvify::mlir::{Attribute, MemRefLayout, Operation, Type, Value};
+use spirvify::mlir::{MemRefLayout, Operation, Symbols, Type, Value};
 use spirvify::types::{MemRefType, MemorySpace, VectorType};
 use spirvify_runtime::Shader;
 
@@ -34,9 +34,10 @@ impl Reflection {
             reflection.add_launches(host, shader)?;
             return Ok(reflection);
         }
+        let symbols = Symbols::of(container_of(code.module.operation()));
         for name in &code.kernels {
-            let kernel = kernel_named(code, name)?;
-            reflection.add_kernel(kernel, &signature_of(kernel).unwrap_or_default().0, shader)?;
+            let kernel = kernel_named(&symbols, name)?;
+            reflection.add_kernel(kernel, &kernel.signature().0, shader)?;
         }
         Ok(reflection)
     }
@@ -53,7 +54,11 @@ impl Reflection {
             return Self::new(code, target, shader);
         }
         let mut reflection = Self::empty(code, target, shader);
-        reflection.add_kernel(kernel_named(code, entry)?, types, shader)?;
+        reflection.add_kernel(
+            kernel_named(&Symbols::of(container_of(code.module.operation())), entry)?,
+            types,
+            shader,
+        )?;
         Ok(reflection)
     }
 
@@ -67,7 +72,7 @@ impl Reflection {
             spirv_version: format!("{major}.{minor}"),
             capabilities: shader.capabilities().map(|capability| format!("{capability:?}")).collect(),
             extensions: shader.extensions().map(String::from).collect(),
-            index_bits: if target.is_opencl() { 64 } else { 32 },
+            index_bits: target.index_width,
             arguments: Vec::new(),
             scratch: Vec::new(),
             dispatches: Vec::new(),
@@ -78,7 +83,9 @@ impl Reflection {
         let first = self.arguments.len();
         self.arguments.extend(types.iter().map(|&ty| argument(ty)).collect::<Result<Vec<_>>>()?);
         let parameters = (first..).zip(types).map(|(position, &ty)| argument_parameter(position, ty));
-        let workgroups = Extent::Grid.of(kernel).map(|grid| grid.map(|count| Size::Known(count.into())));
+        // What the launches said is in the attributes by now.
+        let workgroups =
+            Extent::Grid.of(kernel, &<_>::default()).map(|grid| grid.map(|count| Size::Known(count.into())));
         self.add_dispatch(kernel, workgroups, parameters.collect::<Result<_>>()?, shader)
     }
 
@@ -133,7 +140,8 @@ impl Reflection {
     ) -> Result<()> {
         let entry = kernel.symbol_name().unwrap_or_default().into_owned();
         let bindings = parameters.iter().enumerate().map(|(position, parameter)| {
-            let (set, binding) = stated_binding(kernel, position).unwrap_or((0, position as u32));
+            let (set, binding) =
+                kernel.interface_abi(position).map_or((0, position as u32), |abi| (abi.set, abi.binding));
             Binding { set, binding, buffer: parameter.buffer, field_count: parameter.fields.len() }
         });
         let bindings = bindings.collect();
@@ -151,13 +159,8 @@ impl Reflection {
     }
 }
 
-fn kernel_named<'c>(code: &'c DeviceCode<'_>, name: &str) -> Result<Operation<'c>> {
-    find_symbol(container_of(code.module.operation()), name).with_context(|| format!("no kernel is named @{name}"))
-}
-
-fn stated_binding(kernel: Operation<'_>, position: usize) -> Option<(u32, u32)> {
-    let attributes = kernel.attribute("arg_attrs").map(Attribute::elements)?.get(position)?.entries();
-    attributes.iter().find_map(|(_, value)| value.as_interface_abi()).map(|abi| (abi.set, abi.binding))
+fn kernel_named<'c>(symbols: &Symbols<'c>, name: &str) -> Result<Operation<'c>> {
+    symbols.named(name).with_context(|| format!("no kernel is named @{name}"))
 }
 
 fn size_of<'c>(value: Value<'c>, arguments: &[Value<'c>]) -> Result<Size> {

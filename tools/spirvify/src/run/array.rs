@@ -1,10 +1,12 @@
 //! A NumPy array, and its place in the buffer of an argument.
 
+use super::npy;
 use crate::execute::Given;
 use crate::reflection::Argument;
 use crate::view::View;
 use anyhow::{Context, Result, ensure};
 use npyz::{Endianness, TypeChar, TypeStr};
+use std::io::Read;
 
 /// The lanes of a vector element are its last dimensions.
 pub struct Array {
@@ -34,17 +36,24 @@ impl Array {
     pub fn scatter(self, argument: &Argument) -> Result<Given> {
         self.check_fits(argument)?;
         let (view, step) = (view_of(argument, &self.shape[..argument.sizes.len()])?, argument.element_bits / 8);
-        let mut bytes = vec![0; bytes_for([view.extent(), step])?];
-        for (element, position) in self.bytes.chunks(step as usize).zip(view.positions()) {
-            bytes[(position * step) as usize..][..element.len()].copy_from_slice(element);
+        if view.runs().eq(std::iter::once(0..view.extent())) {
+            return Ok(Given { bytes: self.bytes, view });
+        }
+        let (mut bytes, mut rest) = (vec![0; bytes_for([view.extent(), step])?], &self.bytes[..]);
+        for run in view.runs() {
+            rest.read_exact(&mut bytes[(run.start * step) as usize..(run.end * step) as usize])?;
         }
         Ok(Given { bytes, view })
     }
 
-    pub fn gather(argument: &Argument, given: &Given) -> Result<Self> {
-        let (ty, step) = (numpy_type(argument)?, argument.element_bits as usize / 8);
-        let elements = given.view.positions().flat_map(|position| &given.bytes[position as usize * step..][..step]);
-        Ok(Self { ty, shape: [&given.view.sizes[..], &argument.lanes].concat(), bytes: elements.copied().collect() })
+    /// The argument's array, as a `.npy` file.
+    pub fn gather(argument: &Argument, given: &Given) -> Result<Vec<u8>> {
+        let mut file = npy::header(numpy_type(argument)?, &[&given.view.sizes[..], &argument.lanes].concat())?;
+        let step = argument.element_bits / 8;
+        for run in given.view.runs() {
+            file.extend_from_slice(&given.bytes[(run.start * step) as usize..(run.end * step) as usize]);
+        }
+        Ok(file)
     }
 
     fn check_fits(&self, argument: &Argument) -> Result<()> {

@@ -68,7 +68,7 @@ pub fn run(args: &RunArgs) -> Result<()> {
     }
     let outputs = args.output.iter().map(|(position, path)| {
         let argument = &reflection.arguments[*position];
-        Ok((path.as_path(), npy::encode(&Array::gather(argument, &arguments[*position])?)?))
+        Ok((path.as_path(), Array::gather(argument, &arguments[*position])?))
     });
     files::write_all(&outputs.collect::<Result<Vec<_>>>()?)
 }
@@ -76,7 +76,7 @@ pub fn run(args: &RunArgs) -> Result<()> {
 fn load(context: &OwnedContext, args: &RunArgs) -> Result<(Shader, Reflection)> {
     if let Some(path) = &args.reflection {
         let reflection = Reflection::parse(&files::read(path)?).with_context(|| files::name_of(path))?;
-        return Ok((validate::for_vulkan(&files::read(&args.input)?)?, reflection));
+        return Ok((validate::stored(&files::read(&args.input)?)?, reflection));
     }
     let (code, target) = args.options.load(context, &args.input, args.device.as_deref())?;
     ensure!(code.host.is_none() || args.grid.is_none(), "a function has its own grids; --grid is for a gpu.module");
@@ -109,7 +109,7 @@ fn read_argument(context: &OwnedContext, argument: &Argument, word: &Path) -> Re
     let array = match text.split_once(':').unwrap_or((&text, "")) {
         ("zeros", sizes) if !is_file => Array::zeros(argument, sizes)?,
         _ if argument.scalar && !is_file => return scalar(context, argument, &text),
-        _ => npy::decode(&files::read(word)?).with_context(|| format!("cannot read {text}"))?,
+        _ => npy::decode(files::read(word)?).with_context(|| format!("cannot read {text}"))?,
     };
     array.scatter(argument)
 }

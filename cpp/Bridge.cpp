@@ -1,6 +1,6 @@
-#include "Edit.h"
+#include "Bridge.h"
 
-#include "spirvify/src/mlir/edit.rs.h"
+#include "spirvify/src/mlir/bridge.rs.h"
 
 #include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVEnums.h"
