@@ -1,5 +1,6 @@
 # The lit suite. See docs/testing.md.
 import os
+import shlex
 from pathlib import Path
 
 import lit.formats
@@ -19,6 +20,8 @@ config.test_exec_root = str(build / "test")
 path = [build / "bin", bundled / "bin", llvm / "bin", os.environ["PATH"]]
 config.environment["PATH"] = os.pathsep.join(map(str, path))
 config.environment["FILECHECK_OPTS"] = "-enable-var-scope --allow-unused-prefixes=false"
+# Freed memory is overwritten, so that a dangling handle shows.
+config.environment["MALLOC_PERTURB_"] = "165"
 for name, value in os.environ.items():
     if name.startswith(("VK_", "SPIRVIFY_DEVICE", "SPIRVIFY_SPIRV_VAL")):
         config.environment[name] = value
@@ -53,3 +56,26 @@ other_hosts = [host for host in Path("/usr/lib").glob("llvm-*/bin/mlir-opt") if 
 if other_hosts:
     config.available_features.add("other-mlir-version")
     config.substitutions.append(("%other-opt", str(other_hosts[0])))
+
+if "valgrind" in lit_config.params:
+    wrappers = build / "valgrind"
+    wrappers.mkdir(exist_ok=True)
+    # The `valgrind` command would take the preload that is meant for mlir-opt, so this is the tool behind it.
+    memcheck = [
+        *("env", "VALGRIND_LAUNCHER=/usr/bin/valgrind", "/usr/libexec/valgrind/memcheck-amd64-linux"),
+        *("--quiet", "--error-exitcode=99", "--undef-value-errors=no", f"--suppressions={checkout}/test/valgrind.supp"),
+        *("--trace-children=yes", "--trace-children-skip=*/spirv-val,*/iree-*,*/spirvify-opencl"),
+        # A test that expects a failure does not look at the status.
+        f"--log-file={wrappers}/%p.log",
+    ]
+
+    def wrap(tool, name, *variables):
+        command = shlex.join([memcheck[0], *variables, *memcheck[1:], str(tool)])
+        (wrappers / name).write_text(f'#!/bin/sh\nexec {command} "$@"\n')
+        (wrappers / name).chmod(0o755)
+
+    wrap(build / "bin/spirvify", "spirvify")
+    wrap(llvm / "bin/mlir-runner", "mlir-runner")
+    wrap(llvm / "bin/mlir-opt", "host", "LD_PRELOAD=libspirvify.so", f"LD_LIBRARY_PATH={build}/lib")
+    config.environment["SPIRVIFY_MLIR_OPT"] = str(wrappers / "host")
+    config.environment["PATH"] = os.pathsep.join([str(wrappers), config.environment["PATH"]])

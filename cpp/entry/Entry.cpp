@@ -50,11 +50,19 @@ void dropFirstEntry(const char *variable) {
 /// to register before `main`.
 __attribute__((constructor)) void registerIfPreloaded() {
   const char *preload = std::getenv("LD_PRELOAD");
-  std::string_view list = preload ? preload : "";
-  if (list.substr(0, list.find(':')) != "libspirvify.so")
+  // A tool such as valgrind puts its own libraries in front.
+  std::string list = ":" + std::string(preload ? preload : "") + ":";
+  std::string_view entry = ":libspirvify.so";
+  size_t position = list.find(std::string(entry) + ":");
+  if (position == std::string::npos)
     return;
   // Programs that the host starts must not inherit the plugin.
-  dropFirstEntry("LD_PRELOAD");
+  list.erase(position, entry.size());
+  if (list == ":")
+    unsetenv("LD_PRELOAD");
+  else
+    setenv("LD_PRELOAD", list.substr(1, list.size() - 2).c_str(),
+           /*overwrite=*/1);
   dropFirstEntry("LD_LIBRARY_PATH");
   registerWithHost();
 }
