@@ -4,18 +4,21 @@ import argparse
 import os
 import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from statistics import geometric_mean
 
 import chart
 import small_kernel
+import stages
 from measure import OURS, UPSTREAM, UPSTREAM_WITHOUT_UNROLLING, Converter, NotConverted
 from workloads import WORKLOADS, Workload
 
-MEAN_PASS_GOAL = 10
-LEAST_PASS_GOAL = 5
+MEAN_PASS_GOAL = 12
+LEAST_PASS_GOAL = 6
 MEAN_PROCESS_GOAL = 2.5
 # Below this, the timer's step of 0.1 ms is more than 5% of a reading.
 RELIABLE_SECONDS = 0.002
@@ -147,6 +150,23 @@ def start_up(folder: Path, runs: int) -> None:
         row(name, milliseconds(min(times)))
 
 
+def by_stage(names: Sequence[str], folder: Path, size: float, runs: int) -> None:
+    kernels = [path for path in sorted(stages.KERNELS.glob("*.mlir")) if any(n in path.stem for n in names or [""])]
+    factors = [max(1, round(GROWTH * size)) * step for step in (1, GROWTH)]
+    times: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for kernel, factor in product(kernels, factors):
+        for stage, timer in stages.timers(kernel, factor, folder).items():
+            times[stage][kernel.stem].append(min(timer() for _ in range(runs)))
+    print(f"Sums over {len(kernels)} kernels, at {factors[0]} and {factors[1]} times their size.\n")
+    heading("stage", *(f"{factor}x, ms" for factor in factors), "growth", "slowest kernel")
+    for stage, by_kernel in times.items():
+        small, large = map(sum, zip(*by_kernel.values(), strict=True))
+        slowest, name = max((pair[1], name) for name, pair in by_kernel.items())
+        row(
+            stage, milliseconds(small), milliseconds(large), f"{large / small:.1f}x", f"{name}, {milliseconds(slowest)}"
+        )
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help="only workloads whose name contains one of these")
@@ -156,6 +176,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the inputs here, for a profiler")
     parser.add_argument("--threads", action="store_true", help="time our pass alone, on one thread and on all")
     parser.add_argument("--start-up", action="store_true", help="time whole commands on a small kernel")
+    parser.add_argument("--stages", action="store_true", help="time each pass and command on the real kernels")
     parser.add_argument("--chart", type=Path, metavar="OUT.svg", help="draw the pass's speed-ups")
     parser.add_argument("--no-goals", action="store_true", help="exit with 0 even if a goal is missed")
     arguments = parser.parse_args()
@@ -165,16 +186,16 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def choose(names: Sequence[str], scaling: bool) -> list[Workload]:
-    if not names:
-        return [workload for workload in WORKLOADS if workload.upstream_converts != scaling]
     eligible = [workload for workload in WORKLOADS if scaling or workload.upstream_converts]
+    if not names:
+        return eligible
     chosen = [workload for workload in eligible if any(name in workload.name for name in names)]
     return chosen or sys.exit(f"no workload matches; there are: {', '.join(w.name for w in eligible)}")
 
 
 def main() -> None:
     arguments = parse_arguments()
-    workloads = choose(arguments.names, arguments.scaling)
+    workloads = [] if arguments.stages else choose(arguments.names, arguments.scaling)
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
@@ -182,6 +203,8 @@ def main() -> None:
             scale(workloads, folder, arguments.size, arguments.runs)
         elif arguments.threads:
             threads(workloads, folder, arguments.size, arguments.runs)
+        elif arguments.stages:
+            by_stage(arguments.names, folder, arguments.size, arguments.runs)
         elif arguments.start_up:
             start_up(folder, arguments.runs)
         elif not compare(workloads, folder, arguments.size, arguments.runs, arguments.chart) and not arguments.no_goals:
