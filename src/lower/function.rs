@@ -6,7 +6,7 @@ use super::unit::Unit;
 use super::{Lowering, kernel};
 use crate::error::{Error, Result, refuse};
 use crate::limits;
-use crate::mlir::{Attribute, Block, Context, ENTRY_POINT_ABI, InsertionPoint, NewOp, OpName, Operation, Type};
+use crate::mlir::{Attribute, Block, Context, ENTRY_POINT_ABI, Editor, InsertionPoint, NewOp, OpName, Operation, Type};
 use crate::spirv::{Builder, Emitter, Ty, Val};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -53,6 +53,11 @@ impl<'e, 'a, 'c> FunctionEmitter<'e, 'a, 'c> {
         }
         let (source, b) = (instance.function, Builder::new(&self.unit.module));
         let lowering = Lowering::new(self.unit, &b, source);
+        // Each time a table grew, glibc would sort more of the scraps that the parser freed, at a cache miss each.
+        if let Some(&ops) = self.unit.survey.large.get(&source) {
+            b.reserve(2 * ops);
+            lowering.origins.borrow_mut().reserve(ops);
+        }
         let lowered = match b.within_limit(|| tracing::debug_span!("lower").in_scope(|| lowering.function(instance))) {
             Ok(lowered) => lowered.and_then(|lowered| check_variables(&b).map(|()| lowered)),
             Err(origin) => {
@@ -62,13 +67,24 @@ impl<'e, 'a, 'c> FunctionEmitter<'e, 'a, 'c> {
         match self.unit.diagnostics.check(source, lowered) {
             Some((result, decorated)) if self.unit.diagnostics.is_empty() => {
                 let _span = tracing::debug_span!("emit").entered();
+                let has_body = source.region(0).entry().is_some();
+                self.free_if_large(source, &b);
                 let function = self.declare(instance, &b, result, &decorated);
-                if source.region(0).entry().is_some() {
+                if has_body {
                     self.emitter.body(&b.function(), &lowering.origins.borrow(), function.region(0));
                 }
             }
             None if lowering.origins.borrow().len() == 1 => _ = b.within_limit(|| lowering.look_for_blockers(source)),
             _ => {}
+        }
+    }
+
+    /// The new ops then take the memory of the old, where fresh pages would cost as much as making them.
+    /// A callee may be lowered again, and a kept op is read as it is emitted.
+    fn free_if_large(&self, source: Operation<'c>, b: &Builder) {
+        let is_last_use = || self.unit.consumes_source && !self.unit.survey.called.contains(&source);
+        if self.unit.survey.large.contains_key(&source) && is_last_use() && !b.function().has_kept_op() {
+            Editor::scope(source, |editor, source| editor.retire_body(source));
         }
     }
 

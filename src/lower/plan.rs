@@ -30,6 +30,8 @@ pub struct Plan<'c> {
     pub target: Target,
     pub survey: Survey<'c>,
     pub destination: Destination<'c>,
+    /// Whether the functions go once they are converted.
+    pub consumes_source: bool,
 
     pub batches: Vec<Batch<'c>>,
     /// Of the batches that have ended.
@@ -63,7 +65,9 @@ impl<'c> Plan<'c> {
         survey: Survey<'c>,
         destination: Destination<'c>,
     ) -> Self {
-        let mut plan = Self { source, target, survey, destination, batches: Vec::new(), size: 0.into() };
+        let consumes_source = matches!(destination, Destination::InPlace);
+        let mut plan =
+            Self { source, target, survey, destination, consumes_source, batches: Vec::new(), size: 0.into() };
         let inserter = Inserter { editor, location: source.location(), at: InsertionPoint::EndOf(plan.body()) };
         for (number, mut sources) in plan.survey.batches(BATCH_SIZE).into_iter().enumerate() {
             sources.retain(|&function| plan.is_device_code(function));
@@ -100,6 +104,10 @@ impl<'c> Plan<'c> {
         let (origins, size) = (unit.convert(self.source, batch), unit.module.size.get());
         drop(unit);
         self.size.fetch_add(size, Ordering::Relaxed);
+        // Freed now, their memory serves the next batch. Errors would point into them.
+        if self.consumes_source && diagnostics.is_empty() {
+            batch.sources.iter().for_each(|&function| editor.retire_body(function));
+        }
         Outcome { diagnostics, origins, size }
     }
 

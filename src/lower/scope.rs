@@ -13,18 +13,12 @@ use rustc_hash::FxHashSet;
 pub fn convert<'c>(editor: &Editor<'c>, options: &Options, diagnostics: &Diagnostics<'c>, root: Operation<'c>) {
     let mut planner = Planner { editor, options, diagnostics, plans: Vec::new(), replaced: Vec::new() };
     planner.root(root);
+    let replaced: FxHashSet<_> = planner.replaced.iter().collect();
+    planner.plans.iter_mut().for_each(|plan| plan.consumes_source |= replaced.contains(&plan.source));
     let jobs: Vec<_> =
         planner.plans.iter().flat_map(|plan| plan.batches.iter().map(move |batch| (plan, batch))).collect();
-    let replaced: FxHashSet<_> = planner.replaced.iter().copied().collect();
-    let outcomes = editor.in_parallel(root.context(), &jobs, |editor, &(plan, batch)| {
-        let outcome = plan.convert(editor, options, batch);
-        // Freed now, their memory serves the next batch. Errors would point into them.
-        let is_replaced = matches!(plan.destination, Destination::InPlace) || replaced.contains(&plan.source);
-        if is_replaced && outcome.diagnostics.is_empty() {
-            batch.sources.iter().for_each(|&function| editor.retire_body(function));
-        }
-        outcome
-    });
+    let outcomes =
+        editor.in_parallel(root.context(), &jobs, |editor, &(plan, batch)| plan.convert(editor, options, batch));
     let mut outcomes = outcomes.into_iter();
     for plan in &planner.plans {
         plan.other_ops(editor, options, diagnostics);

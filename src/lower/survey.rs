@@ -15,6 +15,8 @@ use std::sync::OnceLock;
 
 /// The functions that a thread looks through at a time.
 const FUNCTIONS_AT_ONCE: usize = 64;
+/// Up to this size, a function gets the memory that the batch before has freed.
+const LARGE: usize = 4096;
 
 #[derive(Default)]
 pub struct Survey<'c> {
@@ -22,6 +24,8 @@ pub struct Survey<'c> {
     pub modules: Vec<Operation<'c>>,
     /// The module's other ops.
     pub others: Vec<Operation<'c>>,
+    /// The functions of over [`LARGE`] ops, with their number.
+    pub large: FxHashMap<Operation<'c>, usize>,
     pub usage: Usage,
     pub has_matrices: bool,
     /// Whether a `gpu.launch` still holds its kernel.
@@ -71,6 +75,8 @@ impl<'c> Survey<'c> {
             }
             survey.sizes.extend(scan.sizes);
         }
+        let sized = survey.functions.iter().copied().zip(survey.sizes.iter().copied());
+        survey.large = sized.filter(|&(_, size)| size > LARGE).collect();
         survey.follow_globals(&global_uses);
         survey.has_inline_kernels = launchers.iter().any(|(_, op)| op.region_count() > 0);
         survey.follow_calls(&calls, &launchers);

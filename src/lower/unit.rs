@@ -23,6 +23,7 @@ pub struct Unit<'a, 'c> {
     pub diagnostics: &'a Diagnostics<'c>,
     pub survey: &'a Survey<'c>,
     pub destination: Destination<'c>,
+    pub consumes_source: bool,
     pub instances: Instances<'c>,
     /// The variable for each `memref.global` that is not a constant.
     pub globals: RefCell<FxHashMap<Operation<'c>, (Symbol, Storage)>>,
@@ -47,6 +48,7 @@ impl<'a, 'c> Unit<'a, 'c> {
             diagnostics,
             survey: &plan.survey,
             destination: plan.destination,
+            consumes_source: plan.consumes_source,
             instances: Instances::default(),
             globals: RefCell::default(),
             boards: Boards::default(),

@@ -144,6 +144,18 @@ impl<'b, 'c> Lowering<'b, 'c> {
         }
     }
 
+    /// Keeps the map small in a long block: drops the results from `start` on whose users all come before `end`.
+    pub fn forget_finished(&self, start: Operation<'c>, end: Operation<'c>) {
+        let mut values = self.values.borrow_mut();
+        for result in
+            std::iter::successors(Some(start), |op| op.next()).take_while(|&op| op != end).flat_map(Operation::results)
+        {
+            if !result.has_user(|user| !user.precedes(end)) {
+                values.remove(&result);
+            }
+        }
+    }
+
     /// Has the instructions that compute a value emitted even if nothing uses them.
     pub fn keep(&self, value: Value<'c>) {
         match self.values.borrow().get(&value) {

@@ -13,6 +13,9 @@ use crate::vectors::VectorOp;
 
 use std::cell::{Cell, RefCell};
 
+/// After so many ops of a block, their values that nothing needs any more are forgotten.
+const STRETCH: usize = 1024;
+
 /// The state of one function's lowering.
 pub struct Lowering<'b, 'c> {
     pub unit: &'b Unit<'b, 'c>,
@@ -62,7 +65,15 @@ impl<'b, 'c> Lowering<'b, 'c> {
         let terminator = block.terminator().expect("a terminator");
         block.arguments().zip(arguments).for_each(|(argument, lowered)| self.bind(argument, lowered));
         self.nested(|| {
-            block.operations().take_while(|&op| op != terminator).for_each(|op| self.operation(op));
+            let mut stretch_start = None;
+            for (position, op) in block.operations().take_while(|&op| op != terminator).enumerate() {
+                if position % STRETCH == 0
+                    && let Some(start) = stretch_start.replace(op)
+                {
+                    self.forget_finished(start, op);
+                }
+                self.operation(op);
+            }
             Ok(terminator)
         })
     }

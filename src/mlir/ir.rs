@@ -154,6 +154,14 @@ impl<'c> Operation<'c> {
         unsafe { Operation::try_from_raw(mlirOperationGetNextInBlock(self.raw())) }
     }
 
+    /// Whether this comes before `other`, in the same block. It may number that block's ops, so no other thread may use them.
+    pub fn precedes(self, other: Self) -> bool {
+        // SAFETY: both ops are in one block.
+        self.block().is_some()
+            && self.block() == other.block()
+            && unsafe { mlirOperationIsBeforeInBlock(self.raw(), other.raw()) }
+    }
+
     /// Visits every op nested in this one, in the order of the source, without recursion.
     pub fn walk(self, mut visit: impl FnMut(Operation<'c>)) {
         let mut pending = smallvec::SmallVec::<[Operation; 8]>::new();

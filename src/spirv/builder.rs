@@ -72,6 +72,13 @@ impl<'m> Builder<'m> {
         }
     }
 
+    pub fn reserve(&self, instructions: usize) {
+        let mut function = self.function.borrow_mut();
+        function.instructions.reserve(instructions);
+        function.operands.reserve(2 * instructions);
+        function.block_mut(Function::ENTRY).instructions.reserve(instructions);
+    }
+
     pub fn function(&self) -> Ref<'_, Function> {
         self.function.borrow()
     }

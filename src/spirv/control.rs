@@ -91,9 +91,7 @@ impl Builder<'_> {
     /// Ends `from` with a jump to one block, or a choice of two by the first operand.
     fn branch(&self, from: BlockId, operands: &[Val<'_>], to: &[BlockId]) {
         let op = if to.len() == 1 { Op::Branch } else { Op::BranchConditional };
-        self.within(from, || {
-            self.structured(op, operands, Structure { successors: to.into(), ..Structure::default() })
-        });
+        self.within(from, || self.effect(op, Ty::Void, operands, Detail::Successors([to[0], to[to.len() - 1]])));
     }
 
     /// Adds a selection or a loop whose last block is the merge block.

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(super) struct Id(pub u32);
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct BlockId(pub(super) u32);
 
 /// What an instruction holds besides its operands.
@@ -23,6 +23,8 @@ pub enum Detail {
     Symbol(Symbol),
     /// From [`Module::attributes`](super::Module::attributes).
     Attributes(u32),
+    /// Where a branch goes if its condition holds, and if not. An unconditional one has the same block twice.
+    Successors([BlockId; 2]),
     /// An entry of `Function::structures`.
     Structure(u32),
 }
@@ -48,12 +50,12 @@ pub(super) struct Block {
     pub open: bool,
 }
 
-/// The blocks that an instruction holds or branches to.
+/// The blocks that an instruction holds.
 #[derive(Default)]
 pub(super) struct Structure {
     pub regions: SmallVec<[SmallVec<[BlockId; 4]>; 1]>,
+    /// These two are for kept ops alone.
     pub successors: SmallVec<[BlockId; 2]>,
-    /// Only for kept ops, which can have several.
     pub results: Vec<Ty>,
 }
 
@@ -75,6 +77,10 @@ impl Function {
 
     pub fn parameter_types(&self) -> impl ExactSizeIterator<Item = Ty> {
         self.block(Self::ENTRY).arguments.iter().map(|&id| self.get(id).ty)
+    }
+
+    pub fn has_kept_op(&self) -> bool {
+        self.instructions.iter().any(|instruction| instruction.op == Op::Kept)
     }
 
     pub fn variable_count(&self) -> usize {

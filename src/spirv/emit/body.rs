@@ -130,13 +130,18 @@ impl<'c> Body<'_, '_, 'c> {
         result: Option<Type<'c>>,
         at: InsertionPoint<'c>,
     ) -> Option<Value<'c>> {
+        let successors: &[Block] = match (instruction.op, instruction.detail) {
+            (Op::Branch, Detail::Successors([to, _])) => &[self.block(to)],
+            (_, Detail::Successors(both)) => &both.map(|id| self.block(id)),
+            _ => &[],
+        };
         let op = NewOp {
             name: self.emitter.name(instruction.op),
             location: self.location(instruction),
             operands,
             results: result.as_slice(),
             attributes: self.emitter.attributes(self.function, instruction),
-            successors: &[],
+            successors,
             regions: 0,
         };
         let op = self.emitter.editor.create(&op, at);
@@ -153,7 +158,7 @@ impl<'c> Body<'_, '_, 'c> {
         let Origin { op: origin, location } = self.origins[instruction.origin as usize];
         let (name, attributes) = match instruction.op {
             Op::UnrealizedCast => {
-                (origin.context().op_name("builtin.unrealized_conversion_cast"), self.emitter.no_attributes)
+                (self.emitter.context.op_name("builtin.unrealized_conversion_cast"), self.emitter.no_attributes)
             }
             Op::Kept => (origin.op_name(), origin.attributes()),
             op => (self.emitter.name(op), self.emitter.attributes(self.function, instruction)),

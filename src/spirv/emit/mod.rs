@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 type ByWords<'c> = FxHashMap<Box<[u64]>, Attribute<'c>>;
 
-/// The source op that instructions come from. Its location is read while the op is still in the cache.
+/// The source op that instructions come from. Only a kept one is read by the emitter; the others may be gone by then.
 #[derive(Clone, Copy)]
 pub struct Origin<'c> {
     pub op: Operation<'c>,
@@ -95,7 +95,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
             (op, Detail::Words(..)) => return self.word_dictionary(op, instruction.ty, function.words_of(instruction)),
             (Op::BranchConditional, _) => Detail::Position(instruction.operand_count - 1),
             (Op::Selection | Op::Loop | Op::Variable, _) => Detail::None,
-            (_, Detail::None | Detail::Structure(_)) => return self.no_attributes,
+            (_, Detail::None | Detail::Structure(_) | Detail::Successors(_)) => return self.no_attributes,
             (_, detail) => detail,
         };
         if let Some(&known) = self.dictionaries.get(&(instruction.op, detail)) {

@@ -114,6 +114,18 @@ def bindings(count: int) -> str:
     return "\n".join(["gpu.module @kernels {", *functions, "}"])
 
 
+def long_block(length: int) -> str:
+    """Some values are used far on: by an op, inside a loop, and by the terminator."""
+    steps = (f"%v{i + 1} = arith.{'addi' if i % 2 else 'muli'} %v{i}, %v{i // 2} : i32" for i in range(length))
+    loop = (
+        f"%r = scf.for %i = %v0 to %end step %one iter_args(%s = %v{length}) -> i32 : i32 {{\n"
+        f"%t = arith.xori %s, %v{length - 1100} : i32\nscf.yield %t : i32\n}}"
+    )
+    start = "%one = arith.constant 1 : i32\n%v0 = arith.shrui %x, %one : i32\n%end = arith.addi %v0, %one : i32"
+    branch = f"cf.br ^last(%v{length - 1200} : i32)\n^last(%z: i32):\n%y = arith.subi %r, %z : i32"
+    return function("\n".join([start, *steps, loop, branch, stored("%y")]))
+
+
 def kernels(count: int) -> str:
     """Enough for several batches, all with the same built-in and routine, and each with its own memory."""
     shared = "memref<4xf32, 3>"
