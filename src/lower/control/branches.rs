@@ -200,32 +200,51 @@ impl<'a, 'b, 'c> Pass<'a, 'b, 'c> {
         node.predecessors.len() == 1 && node.cycle == self.nodes[from].cycle
     }
 
+    fn goes_inside(&self, from: usize, to: usize, depth: usize) -> bool {
+        depth < BRANCH_DEPTH && self.follows(from, to)
+    }
+
     fn branch(&mut self, from: usize, to: usize, operands: &[Value<'c>], depth: usize) -> Result<()> {
         let arguments = self.l.values(operands.iter().copied())?;
-        if depth < BRANCH_DEPTH && self.follows(from, to) {
+        if self.goes_inside(from, to, depth) {
             return self.l.nested(|| self.run_block(to, arguments, depth + 1));
         }
         self.jump(from, to, Some(&arguments))
     }
 
     fn jump(&mut self, from: usize, to: usize, arguments: Option<&[Lowered<'b>]>) -> Result<()> {
+        let position = self.prepare_jump(from, to, arguments);
+        self.next.store(position);
+        Ok(())
+    }
+
+    /// Leaves the arguments for `to`, and returns what `next` must become. A block reads its arguments as it starts,
+    /// so it does no harm if the jump is not taken.
+    fn prepare_jump(&mut self, from: usize, to: usize, arguments: Option<&[Lowered<'b>]>) -> Val<'b> {
         if let Some(arguments) = arguments {
             let outgrown = widen_all(&mut self.carriers[to], arguments) && self.stashes[to].take().is_some();
             self.is_stable &= !outgrown;
             let l = self.l;
             self.stash(to).store(l, arguments);
         }
-        self.next.store(self.l.b.integer(Ty::I32, to as i64));
         if to > from {
             self.jumps.furthest = self.jumps.furthest.max(to);
         } else {
             self.jumps.back_to = self.jumps.back_to.into_iter().chain([to]).min();
         }
-        Ok(())
+        self.l.b.integer(Ty::I32, to as i64)
     }
 
     fn conditional(&mut self, from: usize, op: Operation<'c>, targets: &[usize], depth: usize) -> Result<()> {
         let (b, condition) = (self.l.b, self.l.native(op.operand(0))?);
+        if targets[0] != targets[1] && !targets.iter().any(|&to| self.goes_inside(from, to, depth)) {
+            let [if_true, if_false] = [0, 1].map(|side| {
+                let arguments = self.l.values(op.operand_group(side + 1));
+                arguments.map(|arguments| self.prepare_jump(from, targets[side], Some(&arguments)))
+            });
+            self.next.store(condition.select(if_true?, if_false?));
+            return Ok(());
+        }
         let arms = [b.new_block(), b.new_block()];
         for side in 0..2 {
             b.within(arms[side], || self.branch(from, targets[side], &op.operand_group(side + 1), depth))?;
