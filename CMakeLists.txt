@@ -13,7 +13,7 @@ include(cpp/MlirCApi.cmake)
 set(cargo_target "${PROJECT_SOURCE_DIR}/target")
 string(REPLACE dev debug profile_folder "${SPIRVIFY_PROFILE}")
 set(cargo_output "${cargo_target}/${profile_folder}")
-set(tools spirvify spirvify-opencl spirvify-opt)
+set(tools spirvify spirvify-opencl spirvify-opt spirvify-run)
 list(TRANSFORM tools PREPEND "${cargo_output}/" OUTPUT_VARIABLE built_tools)
 
 add_custom_target(cargo ALL

@@ -1,4 +1,5 @@
 // Every id and size, in a kernel and in a function that it calls. The workgroup size comes from the launch.
+// subgroups: 8
 // grid: 2 3 2
 // expect 0: 1 2 1  3 1 2  7 5 5  2 3 2  4 2 3  7 2 3 8
 module attributes {gpu.container_module} {

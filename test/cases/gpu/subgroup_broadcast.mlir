@@ -1,4 +1,5 @@
 // From a constant lane, from a computed one, and from the first of the lanes that are active.
+// subgroups: 8
 // input 0: 10 11 12 13 14 15 16 17 20 21 22 23
 // input 1: 0
 // input 2: 3

@@ -1,8 +1,9 @@
 //! From device code to a binary for one target.
 
 use crate::select::{DeviceCode, Form, container_of};
-use crate::target::{Target, TargetChoice};
-use crate::{companions, files};
+use crate::target::Target;
+use spirvify_run::{files, installation as companions};
+use spirvify_target::TargetName as TargetChoice;
 use anyhow::Result;
 use spirvify::distribute::MOST_POINTS;
 use spirvify::mlir::{Attribute, Editor, Module, OwnedContext};
@@ -35,7 +36,7 @@ impl Options {
         &self,
         context: &'c OwnedContext,
         input: &Path,
-        device: Option<&str>,
+        device: &spirvify_runtime::Devices,
     ) -> Result<(DeviceCode<'c>, Target)> {
         if self.target.as_ref().is_some_and(TargetChoice::asks_device) {
             companions::restart_with_drivers()?;

@@ -2,26 +2,22 @@
 #![deny(unsafe_code)]
 
 mod check;
-mod companions;
 mod compile;
-mod driver;
-mod execute;
-mod files;
 mod iree;
 mod reflection;
 mod requirements;
 mod run;
 mod select;
 mod target;
-mod validate;
-mod view;
+
 
 use anyhow::Result;
-use check::Verdict;
+use spirvify_run::files;
+use spirvify_run::supervisor::Verdict;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use reflection::Reflection;
 use spirvify::mlir::{Diagnostics, OwnedContext};
-use spirvify_runtime::Shader;
+use spirvify_program::Binary;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -91,7 +87,7 @@ fn main() -> ExitCode {
         }
     };
     match outcome {
-        Ok(verdict) => return ExitCode::from(verdict as u8),
+        Ok(verdict) => return verdict.into(),
         Err(error) if error.is::<Diagnostics>() => eprintln!("{error:#}"),
         Err(error) => eprintln!("spirvify: error: {error:#}"),
     }
@@ -107,7 +103,7 @@ fn print_completions(shell: clap_complete::Shell) -> Result<()> {
 fn compile_file(args: &CompileArgs, options: &compile::Options) -> Result<()> {
     // Nothing is freed: the process is about to end, and that would take a sixth of its time.
     let context = ManuallyDrop::new(OwnedContext::default());
-    let (code, target) = options.load(&context, &args.input, None)?;
+    let (code, target) = options.load(&context, &args.input, &spirvify_runtime::Devices::new(std::env::var("SPIRVIFY_DEVICE").ok()))?;
     let (module, mut words) = compile::compile(&code, &target)?;
     let (code, module) = (ManuallyDrop::new(code), ManuallyDrop::new(module));
     if args.debug_info {
@@ -115,9 +111,12 @@ fn compile_file(args: &CompileArgs, options: &compile::Options) -> Result<()> {
     }
     eprint!("{}", context.take_diagnostics().0);
 
-    let bytes = if args.emit_mlir { module.to_string().into_bytes() } else { files::bytes_of(&words) };
-    let shader = if args.no_validate { Shader::new(words)? } else { validate::validate(words, &target)? };
+    let binary = Binary::new(words)?;
+    let bytes = if args.emit_mlir { module.to_string().into_bytes() } else { binary.to_bytes() };
+    if !args.no_validate {
+        target.validate(&binary)?;
+    }
     let Some(path) = &args.reflect else { return files::write(&args.output, &bytes) };
-    let json = serde_json::to_string_pretty(&Reflection::new(&code, &target, &shader)?)? + "\n";
+    let json = Reflection::new(&code, &target, &binary)?.into_program(binary)?.to_json()?;
     files::write_all(&[(&args.output, bytes), (path, json.into_bytes())])
 }

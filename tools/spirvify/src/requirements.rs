@@ -17,7 +17,7 @@ pub struct RequirementsArgs {
 
 pub fn print(args: &RequirementsArgs) -> Result<()> {
     let context = OwnedContext::default();
-    let (code, target) = args.options.load(&context, &args.input, None)?;
+    let (code, target) = args.options.load(&context, &args.input, &spirvify_runtime::Devices::new(std::env::var("SPIRVIFY_DEVICE").ok()))?;
     let (finished, _) = compile::compile(&code, &target)?;
     // A function's own ops are the origins, not those that made a kernel of it.
     let source = code.host.as_ref().map_or(&code.module, |host| &host.source);

@@ -1,10 +1,9 @@
 //! Runs a function on the CPU, through MLIR's own lowering to LLVM.
 
-use super::buffer::{Buffer, Memory};
-use crate::companions::mlir_library;
 use crate::select::{discard, find_symbol, hide_all_but};
 use anyhow::{Context, Result, ensure};
-use num_bigint::BigUint;
+use spirvify_program::View;
+use spirvify_run::case::{Case, Memory};
 use spirvify::mlir::{Editor, FloatFormat, Jit, Module, Type, TypeKind};
 
 /// Only for code with tensors, because bufferization refuses some control flow.
@@ -52,20 +51,20 @@ const LIBRARIES: [&str; 3] = ["mlir_c_runner_utils", "mlir_float16_utils", "mlir
 /// Enough for the natural alignment of a vector element of a thousand lanes.
 const ALIGNMENT: usize = 8192;
 
-/// Returns the final values of the buffers, whose types are the arguments of `function`.
-pub fn run(
-    source: &Module<'_>,
-    function: &str,
-    buffers: &[Buffer<'_>],
-    inputs: &[Vec<BigUint>],
-) -> Result<Vec<Vec<BigUint>>> {
-    let jit = Jit::new(&lower(source.clone(), function)?, &LIBRARIES.map(mlir_library))?;
-    let mut memory: Vec<_> =
-        buffers.iter().zip(inputs).map(|(b, values)| Aligned::new(&b.encode(values, Memory::Cpu))).collect();
-    let mut descriptors: Vec<_> = buffers.iter().zip(&mut memory).map(|(b, memory)| descriptor(b, memory)).collect();
+/// Returns the final contents of the buffers, as the device would have them. `function` takes the case's arguments.
+pub fn run(source: &Module<'_>, function: &str, case: &Case) -> Result<Vec<Vec<u8>>> {
+    let libraries = LIBRARIES.map(|name| format!("{}/lib/lib{name}.so", env!("MLIR_SYS_220_PREFIX")));
+    let jit = Jit::new(&lower(source.clone(), function)?, &libraries)?;
+
+    let (mut memory, mut descriptors) = (Vec::new(), Vec::new());
+    for (layout, bytes) in case.layouts.iter().zip(&case.inputs) {
+        let buffer = memory.push_mut(Aligned::new(&layout.convert(bytes, Memory::Device, Memory::Cpu)));
+        descriptors.push(descriptor(&layout.view, buffer));
+    }
+    // Each argument is passed by its address, and each field of a descriptor is an argument.
     let mut arguments = Vec::<*mut u8>::new();
-    for (buffer, descriptor) in buffers.iter().zip(&mut descriptors) {
-        match buffer.is_scalar {
+    for (layout, descriptor) in case.layouts.iter().zip(&mut descriptors) {
+        match layout.argument.scalar {
             true => arguments.push(descriptor[0] as *mut u8),
             false => arguments.extend(descriptor.iter_mut().map(|field| std::ptr::from_mut(field).cast())),
         }
@@ -75,7 +74,8 @@ pub fn run(
     // user's program is the purpose of this process, and its supervisor reports a crash.
     let ran = unsafe { jit.call(function, &mut arguments) };
     ensure!(ran, "@{function} cannot be linked");
-    Ok(buffers.iter().zip(&mut memory).map(|(buffer, memory)| buffer.decode(memory.bytes(), Memory::Cpu)).collect())
+    let results = case.layouts.iter().zip(&mut memory);
+    Ok(results.map(|(layout, memory)| layout.convert(memory.bytes(), Memory::Cpu, Memory::Device)).collect())
 }
 
 fn lower<'c>(mut module: Module<'c>, function: &str) -> Result<Module<'c>> {
@@ -108,8 +108,8 @@ fn is_tiny_float(ty: Type<'_>) -> bool {
 }
 
 /// The allocated and aligned pointers, the offset, the sizes and the strides.
-fn descriptor(buffer: &Buffer<'_>, memory: &mut Aligned) -> Vec<u64> {
-    let (address, view) = (memory.bytes().as_mut_ptr() as u64, &buffer.view);
+fn descriptor(view: &View, memory: &mut Aligned) -> Vec<u64> {
+    let address = memory.bytes().as_mut_ptr() as u64;
     [&[address, address, view.offset][..], &view.sizes, &view.strides].concat()
 }
 

@@ -1,8 +1,9 @@
 //! The `// key: values` lines of a case.
 
-use crate::target::NamedTarget;
+
 use anyhow::{Context, Result, anyhow, ensure};
 use num_bigint::BigInt;
+use spirvify_target::TargetName;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::str::FromStr;
@@ -18,7 +19,8 @@ pub struct Header {
     pub floats: [f64; 2],
     pub special: Vec<f64>,
     pub tolerance: f64,
-    pub targets: Vec<&'static NamedTarget>,
+    pub targets: Vec<TargetName>,
+    pub subgroup_size: Option<u32>,
     pub dynamic: PerArgument<u32>,
     pub inputs: PerArgument<String>,
     pub expected: PerArgument<String>,
@@ -30,6 +32,7 @@ impl Header {
         let mut header = Self {
             grid: [1; 3],
             points: None,
+            subgroup_size: None,
             ints: None,
             floats: [-4.0, 4.0],
             tolerance: 1e-5,
@@ -48,9 +51,13 @@ impl Header {
         Ok(header)
     }
 
-    /// Whether a `targets:` line leaves the target out.
-    pub fn excludes(&self, target: &NamedTarget) -> bool {
-        !self.targets.is_empty() && self.targets.iter().all(|listed| !target.covers(listed))
+    /// Whether a `targets:` line leaves the target out. A target that describes some device counts as `full`.
+    pub fn excludes(&self, target: &TargetName) -> bool {
+        let is_like = |listed: &TargetName| {
+            let counts_as_full = ["opencl", "device"].contains(&target.stem()) || target.has_changes();
+            listed.stem() == target.stem() || (listed.stem() == "full" && counts_as_full && target.stem() != "base")
+        };
+        !self.targets.is_empty() && !self.targets.iter().any(is_like)
     }
 
     /// Any other key starts an ordinary comment.
@@ -63,7 +70,8 @@ impl Header {
             ["floats"] => self.floats = range(values)?,
             ["special"] => self.special = list(values)?,
             ["tolerance"] => [self.tolerance] = exactly(values)?,
-            ["targets"] => self.targets = words(values).map(NamedTarget::find).collect::<Result<_>>()?,
+            ["subgroups"] => self.subgroup_size = Some(exactly::<u32, 1>(values)?[0]),
+            ["targets"] => self.targets = list(values)?,
             ["dynamic", n] if is_position(n) => {
                 self.dynamic.entry(n.parse()?).or_default().extend(list::<u32>(values)?)
             }

@@ -1,17 +1,17 @@
 //! Runs a finished `spirv.module` in this process, through `lower-spirv-to-llvm`.
 
 use super::cpu::Aligned;
-use crate::driver::Driver;
+
 use crate::select::container_of;
 use anyhow::{Result, bail, ensure};
 use spirvify::mlir::{Editor, InsertionPoint, Jit, Module};
-use spirvify_runtime::opencl::Parameter;
-use spirvify_runtime::{Dispatch, Timing};
+use spirvify_program::Slot;
+use spirvify_runtime::{Driver, Launch, Outcome, Parameter};
 
 pub struct Llvm {
     jit: Jit,
     /// The variables that the host must define, and the binding of each; push constants have none.
-    externals: Vec<(String, Option<usize>)>,
+    externals: Vec<(String, Option<Slot>)>,
 }
 
 impl Llvm {
@@ -25,13 +25,16 @@ impl Llvm {
         let globals = module.operation().children_named("llvm.mlir.global").into_iter();
         let declared =
             globals.filter(|op| op.required("linkage").keyword() == "external" && op.children().next().is_none());
-        let with_binding = |name: String| {
-            let binding = name.rsplit_once("_binding").and_then(|(_, number)| number.parse().ok());
-            (name, binding)
-        };
-        let externals = declared.filter_map(|op| Some(with_binding(op.symbol_name()?.into()))).collect();
+        let names = declared.filter_map(|op| op.symbol_name());
+        let externals = names.map(|name| (name.to_string(), slot_in(&name))).collect();
         Ok(Self { jit: Jit::new(&module, &[])?, externals })
     }
+}
+
+/// Upstream's conversion keeps a variable's slot only in its name: `a_descriptor_set0_binding1`.
+fn slot_in(name: &str) -> Option<Slot> {
+    let (set, binding) = name.rsplit_once("_descriptor_set")?.1.split_once("_binding")?;
+    Some(Slot { set: set.parse().ok()?, binding: binding.parse().ok()? })
 }
 
 impl Driver for Llvm {
@@ -39,37 +42,31 @@ impl Driver for Llvm {
         "LLVM".into()
     }
 
-    fn launch(
-        &self,
-        dispatches: &[Dispatch<'_>],
-        parameters: &[Vec<Parameter>],
-        contents: &mut [Vec<u8>],
-        _rounds: u32,
-    ) -> Result<Vec<Timing>> {
-        let [dispatch] = dispatches else { bail!("only one kernel can run without a driver") };
-        let is_alone = [dispatch.workgroups, dispatch.shader.workgroup_size(dispatch.entry)?] == [[1; 3]; 2];
+    fn run(&mut self, launches: &[Launch], contents: &[&[u8]], _rounds: u32) -> Result<Outcome<'_>> {
+        let [launch] = launches else { bail!("only one kernel can run without a driver") };
+        let is_alone = [launch.workgroups, launch.workgroup_size] == [[1; 3]; 2];
         ensure!(is_alone, "only a kernel of one invocation can run without a driver");
 
         let mut memory: Vec<_> = contents.iter().map(|bytes| Aligned::new(bytes)).collect();
-        let mut pushed = Aligned::new(dispatch.push_constants);
-        for (name, binding) in &self.externals {
-            self.jit.define(name, binding.map_or(&mut pushed, |binding| &mut memory[binding]).bytes().as_mut_ptr());
+        let mut pushed = Aligned::new(&launch.push_constants);
+        for (name, slot) in &self.externals {
+            let bound = launch.bindings.iter().find(|(given, _)| Some(*given) == *slot);
+            ensure!(bound.is_some() == slot.is_some(), "no buffer is bound to {name}");
+            self.jit.define(name, bound.map_or(&mut pushed, |&(_, buffer)| &mut memory[buffer]).bytes().as_mut_ptr());
         }
         let value = |parameter: &Parameter| match parameter {
             Parameter::Buffer(number) => Aligned::new(&(memory[*number].bytes().as_mut_ptr() as usize).to_ne_bytes()),
             Parameter::Value(bytes) => Aligned::new(bytes),
         };
-        let mut values: Vec<_> = parameters[0].iter().map(value).collect();
+        let mut values: Vec<_> = launch.parameters.iter().map(value).collect();
         let mut arguments: Vec<_> = values.iter_mut().map(|value| value.bytes().as_mut_ptr()).collect();
         #[allow(unsafe_code)]
         // SAFETY: the arguments are the kernel's own. As on the CPU, running the user's program is the
         // purpose of this process, and its supervisor reports a crash.
-        let ran = unsafe { self.jit.call(dispatch.entry, &mut arguments) };
-        ensure!(ran, "@{} cannot be linked", dispatch.entry);
+        let ran = unsafe { self.jit.call(&launch.entry, &mut arguments) };
+        ensure!(ran, "@{} cannot be linked", launch.entry);
 
-        for (bytes, memory) in contents.iter_mut().zip(&mut memory) {
-            *bytes = memory.bytes()[..bytes.len()].to_vec();
-        }
-        Ok(Vec::new())
+        let results = contents.iter().zip(&mut memory).map(|(first, memory)| memory.bytes()[..first.len()].to_vec().into());
+        Ok(Outcome { buffers: results.collect(), timings: Vec::new() })
     }
 }

@@ -1,21 +1,21 @@
 //! Checks one file: the expected values first, then a run for each target.
 
-use super::buffer::{Buffer, Memory};
-use super::compare::{self, Expected};
+use super::args::{CheckArgs, Via};
 use super::header::Header;
 use super::llvm::Llvm;
-use super::{CheckArgs, STAGE_MARK, Verdict, Via, cpu};
-use crate::driver::{Driver, open_driver};
-use crate::execute::{Execution, Given};
+use super::{cpu, inputs};
 use crate::reflection::Reflection;
 use crate::select::{DeviceCode, Form, container_of, find_symbol};
-use crate::target::{Target, TargetChoice};
-use crate::{compile, files, validate};
+use crate::target::Target;
 use anyhow::{Context, Result, bail, ensure};
-use num_bigint::BigUint;
 use spirvify::mlir::{Module, Operation, OwnedContext, Type};
-use spirvify_runtime::Shader;
-use std::cell::OnceCell;
+use spirvify_program::{Binary, Program};
+use spirvify_run::case::stored::{self, StoredProgram};
+use spirvify_run::case::{Case, Expected};
+use spirvify_run::files;
+use spirvify_run::supervisor::{Verdict, announce, report, skip};
+use spirvify_runtime::Devices;
+use spirvify_target::TargetName;
 use std::path::Path;
 
 const REFERENCE: &str = "reference";
@@ -24,18 +24,6 @@ const REFERENCE: &str = "reference";
 pub fn work(args: &CheckArgs) -> Verdict {
     let file = &args.files[0];
     check_file(file, args).unwrap_or_else(|error| report(&files::name_of(file), Err(error)))
-}
-
-fn announce(stage: &str) {
-    println!("{STAGE_MARK}{stage}");
-}
-
-fn report(subject: &str, outcome: Result<()>) -> Verdict {
-    match &outcome {
-        Ok(()) => println!("PASS {subject}"),
-        Err(error) => println!("FAIL {subject}\n  {}", format!("{error:#}").replace('\n', "\n  ")),
-    }
-    outcome.map_or(Verdict::Failed, |()| Verdict::Passed)
 }
 
 fn check_file(file: &Path, args: &CheckArgs) -> Result<Verdict> {
@@ -47,134 +35,75 @@ fn check_file(file: &Path, args: &CheckArgs) -> Result<Verdict> {
     args.passes.iter().try_for_each(|passes| checked.run(passes))?;
     let code = DeviceCode::select(checked.clone(), args.entry.as_deref())?;
     if args.via != Via::Driver && code.form == Form::GpuModule {
-        println!("SKIP {name}");
-        return Ok(Verdict::Skipped);
+        return Ok(skip(&name));
     }
-    let case = Case::new(&source, &code, Header::parse(&String::from_utf8_lossy(&bytes))?, args)?;
+    let header = Header::parse(&String::from_utf8_lossy(&bytes))?;
+    let entry = match &code.kernels[..] {
+        _ if code.host.is_some() => code.host.iter().map(|host| host.name.as_str()).collect(),
+        [only] => only.clone(),
+        all if all.iter().any(|name| name == "main") => "main".into(),
+        all => bail!("no kernel is named @main; choose one with --entry: {}", all.join(", ")),
+    };
+    let types = argument_types(&source, &code, &entry)?;
+    let mut case = inputs::case_of(&types, &header, args.seed)?;
+    case.grid = code.host.is_none().then_some(header.grid);
+    if let Some(function) = cpu_function(&source, &code, &entry) {
+        announce("running on the CPU");
+        let results = cpu::run(&source, function, &case).context("on the CPU")?;
+        case.expected.extend(results.into_iter().enumerate().map(|(position, bytes)| Expected::computed(position, bytes)));
+    }
+    ensure!(!case.expected.is_empty(), "nothing to compare with: add a func.func @{REFERENCE} or an `// expect N:` line");
     if args.via == Via::Cpu {
-        return Ok(report(&name, case.check_on_cpu(&checked)));
-    }
-    let mut verdicts = Vec::new();
-    for target in case.targets()? {
-        let label = target.as_ref().map_or("its own target", |target| &target.text);
-        if target.as_ref().is_some_and(|target| case.header.excludes(target.named)) {
-            println!("SKIP {name} [{label}]");
-        } else {
-            verdicts.extend(case.check_both_ways(&name, target.as_ref(), label));
-        }
-    }
-    Ok([Verdict::Failed, Verdict::Passed].into_iter().find(|v| verdicts.contains(v)).unwrap_or(Verdict::Skipped))
-}
-
-struct Case<'a> {
-    args: &'a CheckArgs,
-    header: Header,
-    code: &'a DeviceCode<'a>,
-    entry: String,
-    buffers: Vec<Buffer<'a>>,
-    /// The bits of each scalar of each buffer.
-    inputs: Vec<Vec<BigUint>>,
-    expected: Vec<Expected>,
-    /// For Vulkan and for OpenCL.
-    drivers: [OnceCell<Result<Box<dyn Driver>>>; 2],
-}
-
-impl<'a> Case<'a> {
-    fn new(source: &'a Module<'a>, code: &'a DeviceCode<'a>, header: Header, args: &'a CheckArgs) -> Result<Self> {
-        let entry = match &code.kernels[..] {
-            _ if code.host.is_some() => code.host.iter().map(|host| host.name.as_str()).collect(),
-            [only] => only.clone(),
-            all if all.iter().any(|name| name == "main") => "main".into(),
-            all => bail!("no kernel is named @main; choose one with --entry: {}", all.join(", ")),
-        };
-        let buffers = Buffer::of_arguments(&argument_types(source, code, &entry)?, &header)?;
-        let mut random = fastrand::Rng::with_seed(args.seed);
-        let inputs =
-            buffers.iter().map(|buffer| buffer.initial_values(&header, &mut random)).collect::<Result<Vec<_>>>()?;
-
-        let mut expected = Expected::stated(&buffers, &header)?;
-        if let Some(function) = cpu_function(source, code, &entry) {
-            announce("running on the CPU");
-            let results = cpu::run(source, function, &buffers, &inputs).context("on the CPU")?;
-            expected.extend(Expected::computed(results));
-        }
-        ensure!(
-            !expected.is_empty(),
-            "nothing to compare with: add a func.func @{REFERENCE} or an `// expect N:` line"
-        );
-        Ok(Self { args, header, code, entry, buffers, inputs, expected, drivers: Default::default() })
-    }
-
-    /// `None` is the file's own target.
-    fn targets(&self) -> Result<Vec<Option<TargetChoice>>> {
-        let names = match (&self.args.target[..], &self.header.targets[..]) {
-            ([], []) if self.code.own_target.is_some() => return Ok(vec![None]),
-            ([], []) => vec!["full", "base"],
-            ([], named) => named.iter().map(|target| target.name).collect(),
-            (chosen, _) => return Ok(chosen.iter().cloned().map(Some).collect()),
-        };
-        names.into_iter().map(|name| name.parse().map(Some)).collect()
-    }
-
-    /// A function with parallel nests runs once on one invocation, and once on the grid.
-    fn check_both_ways(&self, file: &str, chosen: Option<&TargetChoice>, label: &str) -> Vec<Verdict> {
-        let target = match Target::choose(self.code, chosen, self.args.device.as_deref()) {
-            Ok(target) => target,
-            Err(error) => return vec![report(&format!("{file} [{label}]"), Err(error))],
-        };
-        let mut verdicts = vec![report(&format!("{file} [{label}]"), self.check(self.code, &target, label))];
-        if self.args.via == Via::Driver
-            && let Some(code) = self.code.distributed(&target, self.header.points).transpose()
-        {
-            let label = format!("{label}, distributed");
-            verdicts
-                .push(report(&format!("{file} [{label}]"), code.and_then(|code| self.check(&code, &target, &label))));
-        }
-        verdicts
-    }
-
-    fn check(&self, code: &DeviceCode<'_>, target: &Target, label: &str) -> Result<()> {
-        announce(&format!("compiling for {label}"));
-        code.module.verify()?;
-        let (finished, words) = compile::compile(code, target)?;
-        finished.verify()?;
-        let shader = validate::validate(words, target)?;
-        let types: Vec<_> = self.buffers.iter().map(|buffer| buffer.ty).collect();
-        let reflection = Reflection::of_entry(code, &self.entry, &types, target, &shader)?;
-        let grid = code.host.is_none().then_some(self.header.grid);
-        let execution = Execution { reflection: &reflection, shader: &shader, grid, rounds: 1 };
-
-        let api = if target.is_opencl() { "OpenCL" } else { "Vulkan" };
-        let runner = if self.args.via == Via::Llvm { "LLVM" } else { api };
-        announce(&format!("running on {runner} for {label}"));
-        let results = match self.args.via {
-            Via::Llvm => self.results(&execution, &Llvm::new(finished)?)?,
-            _ => self.results(&execution, self.driver(&shader, target.is_opencl())?)?,
-        };
-        compare::all(&self.buffers, &self.expected, &results, self.header.tolerance, runner)
-    }
-
-    fn check_on_cpu(&self, checked: &Module<'_>) -> Result<()> {
         announce("running on the CPU after the passes");
-        let results = cpu::run(checked, &self.entry, &self.buffers, &self.inputs)?;
-        compare::all(&self.buffers, &self.expected, &results, self.header.tolerance, "after the passes")
+        let results: Vec<_> = cpu::run(&checked, &entry, &case)?.into_iter().map(Into::into).collect();
+        return Ok(report(&name, case.compare(&results, "after the passes")));
     }
 
-    fn driver(&self, shader: &Shader, is_opencl: bool) -> Result<&dyn Driver> {
-        let driver =
-            self.drivers[usize::from(is_opencl)].get_or_init(|| open_driver(shader, self.args.device.as_deref()));
-        driver.as_deref().map_err(|error| anyhow::anyhow!("{error:#}"))
+    let targets: Vec<Option<TargetName>> = match (&args.target[..], &header.targets[..]) {
+        ([], []) if code.own_target.is_some() => vec![None],
+        ([], []) => vec![Some("full".parse()?), Some("base".parse()?)],
+        ([], named) | (named, _) => named.iter().cloned().map(Some).collect(),
+    };
+    let devices: Devices = args.device.open()?;
+    let (mut verdicts, mut exported) = (Vec::new(), Vec::new());
+    for chosen in targets {
+        let label = chosen.as_ref().map_or("its own target".into(), TargetName::to_string);
+        if chosen.as_ref().is_some_and(|target| header.excludes(target)) {
+            verdicts.push(skip(&format!("{name} [{label}]")));
+            continue;
+        }
+        let target = Target::choose(&code, chosen.as_ref(), &devices)?;
+        let distributed = if args.via == Via::Driver { code.distributed(&target, header.points)? } else { None };
+        for (code, label) in [(&code, label.clone())].into_iter().chain(distributed.iter().map(|it| (it, format!("{label}, distributed")))) {
+            let subject = format!("{name} [{label}]");
+            let mut check = || -> Result<Verdict> {
+                announce(&format!("compiling for {label}"));
+                let (finished, words) = crate::compile::compile(code, &target)?;
+                let binary = Binary::new(words)?;
+                target.validate(&binary)?;
+                let program: Program = Reflection::of_entry(code, &entry, &types, &target, &binary)?.into_program(binary)?;
+                if args.export.is_some() {
+                    exported.push(StoredProgram::new(&label, &program)?);
+                    return Ok(report(&subject, Ok(())));
+                }
+                let runner = if args.via == Via::Llvm { "LLVM".into() } else { program.binary.flavor().api.to_string() };
+                announce(&format!("running on {runner} for {label}"));
+                if args.via == Via::Llvm {
+                    return Ok(report(&subject, case.run(&program, &mut Llvm::new(finished)?, 1, &runner).map(drop)));
+                }
+                let mut driver = devices.load(&program.binary)?;
+                if let Some(reason) = case.reason_to_skip(&*driver) {
+                    return Ok(skip(&format!("{subject}: {reason}")));
+                }
+                Ok(report(&subject, case.run(&program, &mut *driver, 1, &runner).map(drop)))
+            };
+            verdicts.push(check().unwrap_or_else(|error| report(&subject, Err(error))));
+        }
     }
-
-    fn results(&self, execution: &Execution<'_>, driver: &dyn Driver) -> Result<Vec<Vec<BigUint>>> {
-        let given = |(buffer, values): (&Buffer, &Vec<_>)| Given {
-            bytes: buffer.encode(values, Memory::Device),
-            view: buffer.view.clone(),
-        };
-        let mut contents: Vec<_> = self.buffers.iter().zip(&self.inputs).map(given).collect();
-        execution.run(driver, &mut contents)?;
-        Ok(self.buffers.iter().zip(&contents).map(|(b, given)| b.decode(&given.bytes, Memory::Device)).collect())
+    if let Some(folder) = args.export.as_ref().filter(|_| !exported.is_empty()) {
+        stored::write(folder.as_ref(), &name, &case, exported)?;
     }
+    Ok(Verdict::of_all(verdicts))
 }
 
 /// The name of the function that computes the expected values, if there is one.

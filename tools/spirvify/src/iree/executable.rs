@@ -12,10 +12,10 @@ use super::dump::Dump;
 use super::rewrite;
 use crate::select::{DeviceCode, Form, find_symbol};
 use crate::target::Target;
-use crate::{compile, files, validate};
+use crate::compile;
 use anyhow::{Context, Result, anyhow, ensure};
 use spirvify::mlir::{Attribute, ENTRY_POINT_ABI, Editor, Inserter, InsertionPoint, Operation, OwnedContext};
-use spirvify_runtime::Shader;
+use spirvify_program::Binary as Shader;
 
 struct Export {
     name: String,
@@ -33,10 +33,11 @@ pub fn convert(dump: &Dump, compiler: &Compiler<'_>) -> Result<Vec<u8>> {
 }
 
 fn binary(code: &DeviceCode<'_>, exports: &[Export]) -> Result<Vec<u8>> {
-    let target = Target::choose(code, None, None)?;
+    let target = Target::choose(code, None, &spirvify_runtime::Devices::new(None))?;
     let (_, words) = compile::compile(code, &target)?;
-    let bytes = files::bytes_of(&words);
-    let shader = validate::validate(words, &target)?;
+    let shader = Shader::new(words)?;
+    target.validate(&shader)?;
+    let bytes = shader.to_bytes();
     exports.iter().try_for_each(|export| check_subgroup_size(export, &shader, &target))?;
     Ok(bytes)
 }
@@ -94,7 +95,7 @@ fn check_subgroup_size(export: &Export, shader: &Shader, target: &Target) -> Res
     let (Some(wanted), Some(least), Some(most)) = (export.subgroup_size, limit("min"), limit("max")) else {
         return Ok(());
     };
-    let mut capabilities = shader.capabilities().map(|capability| format!("{capability:?}"));
+    let mut capabilities = shader.capabilities().iter().map(|capability| format!("{capability:?}"));
     let uses_subgroups =
         capabilities.any(|name| name.starts_with("GroupNonUniform") || name.starts_with("Cooperative"));
     let is_one_subgroup = wanted == least && export.workgroup_size.iter().product::<i64>() <= least;

@@ -8,7 +8,7 @@ mod dump;
 mod executable;
 mod rewrite;
 
-use crate::files;
+use spirvify_run::files;
 use anyhow::{Context, Result, anyhow, ensure};
 use compiler::Compiler;
 use std::ffi::OsString;

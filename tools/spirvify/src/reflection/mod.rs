@@ -114,3 +114,18 @@ impl Argument {
         if self.number == "index" { Some(64) } else { self.number.strip_prefix('i')?.parse().ok() }
     }
 }
+
+impl Reflection {
+    pub fn into_program(self, binary: spirvify_program::Binary) -> Result<spirvify_program::Program> {
+        Ok(spirvify_program::Program::from_json(&serde_json::to_vec(&self)?, binary)?.0)
+    }
+}
+
+pub fn describe_argument(ty: spirvify::mlir::Type<'_>) -> Result<(spirvify_program::Argument, spirvify_types::MemRefType)> {
+    use spirvify_types::*;
+    let (old, scalar) = read::as_memref(ty)?;
+    let layout = MemRefLayout { offset: old.layout.offset, strides: old.layout.strides, is_identity: old.layout.is_identity };
+    let element = VectorType::new(old.element.element.to_string().parse()?, &old.element.shape);
+    let new = MemRefType { element, sizes: old.sizes, layout, space: MemorySpace::Global };
+    Ok((spirvify_program::Argument::new(ty.to_string(), &new, scalar), new))
+}

@@ -9,7 +9,7 @@ use spirvify::launches::{Extent, lanes_spanned};
 use spirvify::memory::Slots;
 use spirvify::mlir::{MemRefLayout, Operation, Symbols, Type, Value};
 use spirvify::types::{MemRefType, MemorySpace, VectorType};
-use spirvify_runtime::Shader;
+use spirvify_program::Binary as Shader;
 
 /// One of a kernel's parameters: the buffer that it is given, and what it learns through push constants.
 #[derive(Clone)]
@@ -63,15 +63,15 @@ impl Reflection {
     }
 
     fn empty(code: &DeviceCode<'_>, target: &Target, shader: &Shader) -> Self {
-        let (major, minor) = shader.version();
+        
         let mut subgroup_size = 1;
         code.module.operation().walk(|op| subgroup_size = lanes_spanned(op).unwrap_or(1).max(subgroup_size));
         Self {
             subgroup_size,
             version: VERSION,
-            spirv_version: format!("{major}.{minor}"),
-            capabilities: shader.capabilities().map(|capability| format!("{capability:?}")).collect(),
-            extensions: shader.extensions().map(String::from).collect(),
+            spirv_version: shader.version().to_string(),
+            capabilities: shader.capabilities().iter().map(|capability| format!("{capability:?}")).collect(),
+            extensions: shader.extensions().into(),
             index_bits: target.index_width,
             arguments: Vec::new(),
             scratch: Vec::new(),
@@ -150,7 +150,7 @@ impl Reflection {
         self.dispatches.push(Dispatch {
             workgroups,
             workgroup_size: shader.workgroup_size(&entry).ok(),
-            workgroup_bytes: shader.workgroup_bytes(&entry)?,
+            workgroup_bytes: shader.entry_point(&entry)?.workgroup_bytes,
             bindings,
             push_constants: offsets.zip(fields).map(|(offset, value)| PushConstant { offset, value }).collect(),
             entry,
@@ -168,7 +168,7 @@ fn size_of<'c>(value: Value<'c>, arguments: &[Value<'c>]) -> Result<Size> {
 }
 
 /// A scalar is a memref of rank 0.
-fn as_memref(ty: Type<'_>) -> Result<(MemRefType, bool)> {
+pub fn as_memref(ty: Type<'_>) -> Result<(MemRefType, bool)> {
     let failure = |error| anyhow!("{ty}: {error}");
     if let Some(memref) = MemRefType::from_type(ty).map_err(failure)? {
         return Ok((memref, false));
