@@ -15,7 +15,7 @@ pub struct VectorType {
 impl VectorType {
     #[inline]
     pub fn new(element: Element, shape: &[usize]) -> Self {
-        Self { element, shape: Shape::from_slice_copy(shape) }
+        Self { element, shape: Shape::from(shape) }
     }
 
     #[inline]

@@ -1,0 +1,192 @@
+//! Conversions between number types.
+
+use spirvify_ir::{Op, Scalar, Ty, Val, Vals};
+use spirvify_types::{Element, FloatFormat};
+use super::{Extension, Num, limbs, small_float};
+
+impl<'b> Num<'b> {
+    /// An integer at another width: truncated, or extended as asked.
+    pub fn resize(self, to: Element, extension: Extension) -> Self {
+        let to = to.concrete(self.b().target());
+        if to == self.element {
+            return self;
+        }
+        let (scalar, count) = to.parts(self.b().target());
+        if self.element == Element::BOOL && count == 1 {
+            return Self { val: super::integer::bool_to(self.val,scalar, extension), element: to };
+        }
+        let val = self.extended(if to.width() > self.width() { extension } else { Extension::Any });
+        let signed = extension == Extension::Sign;
+        let val = match (scalar, val.is_bundle()) {
+            (Scalar::Bool, _) => val.parts()[0].low_bit(),
+            (_, false) if count == 1 => val.resize(scalar, signed),
+            _ => return Self::from_words(to, &words_of(val, signed, to.width().div_ceil(32) as usize)),
+        };
+        Self { val, element: to }
+    }
+
+    /// An integer from its 32-bit words, low one first.
+    pub fn from_words(element: Element, words: &[Val<'b>]) -> Self {
+        match element.parts(words[0].b.target()) {
+            (Scalar::I64, _) => Self::from_parts(element, &[join_words(words[0], words[1], Scalar::I64)]),
+            (_, 1) => Self::from(words[0]).resize(element, Extension::Any),
+            _ => Self::from_parts(element, words),
+        }
+    }
+
+    /// The 32-bit words of an integer, low one first. The bits above its width are unspecified.
+    pub fn words(self) -> Vals<'b> {
+        words_of(self.extended(Extension::Any), false, self.width().div_ceil(32) as usize)
+    }
+
+    pub fn int_to_float(self, to: Element, extension: Extension) -> Self {
+        // Smaller formats go through f32, as they do on the CPU.
+        let computed = if to.width() == 64 { Scalar::F64 } else { Scalar::F32 };
+        let (val, signed) = (self.extended(extension), extension == Extension::Sign);
+        let float = match val.is_bundle() {
+            true => limbs::to_float(val, signed, computed),
+            false => val.convert(if signed { Op::ConvertSToF } else { Op::ConvertUToF }, computed),
+        };
+        Self::from(float).convert_float(to)
+    }
+
+    pub fn float_to_int(self, to: Element, extension: Extension) -> Self {
+        let signed = extension == Extension::Sign;
+        let op = if signed { Op::ConvertFToS } else { Op::ConvertFToU };
+        let val = match to.parts(self.b().target()) {
+            (Scalar::Bool, _) => self.val.convert(op, Scalar::I32).low_bit(),
+            (scalar, 1) => self.val.convert(op, scalar),
+            (_, count) => limbs::from_float(self.widened().val, signed, count),
+        };
+        Self::from_parts(to, &[val])
+    }
+
+    /// A float as an f32 or an f64, exactly.
+    pub fn widened(self) -> Self {
+        match self.val.scalar() {
+            Scalar::F16 => self.val.convert(Op::FConvert, Scalar::F32).into(),
+            _ => self.val.into(),
+        }
+    }
+
+    /// A float in another format, rounded once to nearest even.
+    pub fn convert_float(self, to: Element) -> Self {
+        let Element::Float(format) = to else { panic!("{to} is not a float") };
+        if to == self.element {
+            return self;
+        }
+        let holder = format.holder(self.b().target());
+        let val = if self.format() == FloatFormat::F64 && format.width() < 32 {
+            small_float::narrow_to_odd(self.val)
+        } else {
+            self.val
+        };
+        let val = if val.scalar() == holder { val } else { val.convert(Op::FConvert, holder) };
+        let result = Self { val, element: to };
+        if small_float::includes(format, self.format()) { result } else { result.rounded(val) }
+    }
+
+    /// `arith.scaling_extf`. Only the scale's power of two counts.
+    pub fn scaled_up(self, scale: Self, to: Element) -> Self {
+        self.convert_float(to).float(Op::FMul, scale.as_scale_in(to))
+    }
+
+    /// `arith.scaling_truncf`.
+    pub fn scaled_down(self, scale: Self, to: Element) -> Self {
+        self.float(Op::FDiv, scale.as_scale_in(self.element)).convert_float(to)
+    }
+
+    fn as_scale_in(self, element: Element) -> Self {
+        self.convert_float(Element::Float(FloatFormat::F8E8M0FNU)).convert_float(element)
+    }
+
+    /// The bits of a number, as an integer of its width.
+    pub fn to_bits(self) -> Self {
+        let integer = Element::Int(self.width());
+        match self.element {
+            Element::Int(_) | Element::Index => self,
+            Element::Complex(_) => Self::concatenate(&[self.real().to_bits(), self.imaginary().to_bits()]),
+            Element::Float(format) => match (self.val.scalar(), integer.parts(self.b().target())) {
+                (float, (holder, 1)) if !self.is_emulated() && float.width() == holder.width() => {
+                    self.val.bitcast(holder).into()
+                }
+                (Scalar::F64, _) => Self::from_words(integer, &split_words(self.val)),
+                _ => Self::from(small_float::encode(format, self.widened().val)).resize(integer, Extension::Any),
+            },
+        }
+    }
+
+    /// The number that has this integer's bits.
+    pub fn bits_as(self, to: Element) -> Self {
+        let holder = to.parts(self.b().target()).0;
+        let val = match to {
+            Element::Int(_) | Element::Index => return self,
+            Element::Complex(format) => {
+                let part = |position| {
+                    self.bit_field(position * format.width(), format.width()).bits_as(Element::Float(format)).val
+                };
+                return Self::from_parts(to, &[part(0), part(1)]);
+            }
+            Element::Float(_) if self.val.is_bundle() => join_words(self.val.operand(0), self.val.operand(1), holder),
+            Element::Float(_) if holder.width() == self.width() && self.val.scalar().width() == self.width() => {
+                self.val.bitcast(holder)
+            }
+            Element::Float(format) => {
+                let single = small_float::decode(format, self.resize(Element::I32, Extension::Zero).val);
+                if holder == Scalar::F32 { single } else { single.convert(Op::FConvert, holder) }
+            }
+        };
+        Self { val, element: to }
+    }
+
+    pub fn bitcast(self, to: Element) -> Self {
+        if to == self.element { self } else { self.to_bits().bits_as(to) }
+    }
+
+    /// The `width` bits of an integer from bit `start` up.
+    pub fn bit_field(self, start: u32, width: u32) -> Self {
+        self.int(Op::ShiftRightLogical, self.literal(start.into())).resize(Element::Int(width), Extension::Any)
+    }
+
+    /// Integers of one width side by side, the first in the low bits.
+    pub fn concatenate(pieces: &[Self]) -> Self {
+        let width = pieces[0].width();
+        let whole = Element::Int(width * pieces.len() as u32);
+        let placed = (0..).zip(pieces).map(|(position, piece)| {
+            let wide = piece.resize(whole, Extension::Zero);
+            wide.int(Op::ShiftLeftLogical, wide.literal(position * i64::from(width)))
+        });
+        placed.reduce(|low, high| low.int(Op::BitwiseOr, high)).expect("at least one piece")
+    }
+}
+
+/// `count` words of a value that fills its holder.
+fn words_of(val: Val<'_>, signed: bool, count: usize) -> Vals<'_> {
+    let mut words = match val.is_bundle() {
+        true => val.parts(),
+        false if val.scalar() == Scalar::I64 => [val, val >> 32].map(|half| half.resize(Scalar::I32, false))[..].into(),
+        false => [val.resize(Scalar::I32, signed)].into(),
+    };
+    let top = words[words.len() - 1];
+    words.resize(count, if signed { top.shift_right_signed(31) } else { top.literal(0) });
+    words
+}
+
+/// The low and high words of each f64 lane.
+pub(super) fn split_words(val: Val<'_>) -> [Val<'_>; 2] {
+    if val.b.target().has_scalar(Scalar::I64) {
+        let words = words_of(val.bitcast(Scalar::I64), false, 2);
+        return [words[0], words[1]];
+    }
+    let pairs: Vals = (0..val.lanes()).map(|lane| val.lane(lane).reinterpret(Ty::number(Scalar::I32, 2))).collect();
+    [0, 1].map(|word| val.b.assemble(&pairs.iter().map(|&pair| (pair, word)).collect::<Vec<_>>()))
+}
+
+/// The i64 or f64 lanes that have these low and high words.
+pub(super) fn join_words<'b>(low: Val<'b>, high: Val<'b>, to: Scalar) -> Val<'b> {
+    if low.b.target().has_scalar(Scalar::I64) {
+        return (low.resize(Scalar::I64, false) | (high.resize(Scalar::I64, false) << 32)).bitcast(to);
+    }
+    let lane = |lane| (low.b.assemble(&[(low, lane), (high, lane)]).reinterpret(Ty::number(to, 1)), 0);
+    low.b.assemble(&(0..low.lanes()).map(lane).collect::<Vec<_>>())
+}

@@ -1,0 +1,133 @@
+//! Taking an f32 or an f64 apart and putting one together, with code that serves both.
+
+use spirvify_ir::{Op, Scalar, Val};
+use super::cast::{join_words, split_words};
+
+const SIGN: u32 = 1 << 31;
+
+pub(super) trait FloatBits<'b>: Sized {
+    /// The one of two choices that is for this value's type.
+    fn by_precision<T>(self, single: T, double: T) -> T;
+    /// The bits of the significand, counting the implicit one.
+    fn digits(self) -> i32;
+    /// Also the exponent's bias.
+    fn largest_exponent(self) -> i32;
+    /// Where the exponent starts in the high word.
+    fn exponent_shift(self) -> i32;
+    /// The word that has the sign and the exponent.
+    fn high_word(self) -> Self;
+    fn with_high_word(self, high: Self) -> Self;
+    /// Whether the sign bit is set, as it is for -0.
+    fn sign_bit(self) -> Self;
+    /// This value, whose sign bit is clear, with the sign of `model`.
+    fn signed_like(self, model: Self) -> Self;
+    /// No more than `limit`, unless it is a NaN.
+    fn capped(self, limit: f64) -> Self;
+    /// A whole float as an i32.
+    fn to_i32(self) -> Self;
+    /// 2 to the power `exponent` in this value's type, which must have it as a normal number.
+    fn power_of_two(self, exponent: Self) -> Self;
+    /// Multiplies by 2 to a power of up to twice the largest exponent, which can overflow or underflow.
+    fn scaled(self, exponent: Self) -> Self;
+    /// A positive number as a significand from `lowest` up to twice that, and an i32 exponent.
+    fn decomposed(self, lowest: f64) -> (Self, Self);
+    /// Two numbers that add up to this one, each with half the digits, so that their products are exact.
+    fn halves(self) -> (Self, Self);
+    fn truncated_to_half(self) -> Self;
+}
+
+impl<'b> FloatBits<'b> for Val<'b> {
+    fn by_precision<T>(self, single: T, double: T) -> T {
+        if self.scalar() == Scalar::F64 { double } else { single }
+    }
+
+    fn digits(self) -> i32 {
+        self.by_precision(24, 53)
+    }
+
+    fn largest_exponent(self) -> i32 {
+        self.by_precision(127, 1023)
+    }
+
+    fn exponent_shift(self) -> i32 {
+        self.by_precision(23, 20)
+    }
+
+    fn high_word(self) -> Self {
+        match self.scalar() {
+            Scalar::F64 => split_words(self)[1],
+            Scalar::F16 => self.convert(Op::FConvert, Scalar::F32).high_word(),
+            _ => self.bitcast(Scalar::I32),
+        }
+    }
+
+    fn with_high_word(self, high: Self) -> Self {
+        match self.scalar() {
+            Scalar::F64 => join_words(split_words(self)[0], high, Scalar::F64),
+            _ => high.bitcast(Scalar::F32),
+        }
+    }
+
+    fn sign_bit(self) -> Self {
+        self.high_word().less(0)
+    }
+
+    fn signed_like(self, model: Self) -> Self {
+        if self.scalar() == Scalar::F32 && model.scalar() == Scalar::F32 {
+            return self.with_high_word(self.high_word() | (model.high_word() & SIGN));
+        }
+        self.negated_if(model.sign_bit())
+    }
+
+    fn capped(self, limit: f64) -> Self {
+        self.except(self.greater(limit), limit)
+    }
+
+    fn to_i32(self) -> Self {
+        self.convert(Op::ConvertFToS, Scalar::I32)
+    }
+
+    fn power_of_two(self, exponent: Self) -> Self {
+        self.literal(0.0).with_high_word((exponent + self.largest_exponent()) << self.exponent_shift())
+    }
+
+    fn scaled(self, exponent: Self) -> Self {
+        let half = exponent.shift_right_signed(1);
+        self * self.power_of_two(half) * self.power_of_two(exponent - half)
+    }
+
+    fn decomposed(self, lowest: f64) -> (Self, Self) {
+        let is_subnormal = self.less(2_f64.powi(1 - self.largest_exponent()));
+        let normal = self.except(is_subnormal, self * 2_f64.powi(self.digits()));
+        let high = normal.high_word();
+        let exponent = (high - self.literal(lowest).high_word()).shift_right_signed(self.exponent_shift());
+        let significand = normal.with_high_word(high - (exponent << self.exponent_shift()));
+        (significand, exponent.except(is_subnormal, exponent - self.digits()))
+    }
+
+    fn halves(self) -> (Self, Self) {
+        // Adding what a truncation drops makes a second truncation round to nearest.
+        let high = (self + (self - self.truncated_to_half())).truncated_to_half();
+        (high, self - high)
+    }
+
+    fn truncated_to_half(self) -> Self {
+        if self.scalar() == Scalar::F64 {
+            let [low, high] = split_words(self);
+            return join_words(low & (u32::MAX << 27), high, Scalar::F64);
+        }
+        self.with_high_word(self.high_word() & (u32::MAX << 12))
+    }
+
+    
+}
+
+/// Rounding to odd: of the two neighbours of an inexact result, takes the one whose last bit is set.
+/// Rounding that again, to at least two digits fewer, gives what rounding the exact result would.
+pub(super) fn rounded_to_odd<'b>(nearest: Val<'b>, is_inexact: Val<'b>, is_too_large: Val<'b>) -> Val<'b> {
+    use super::{Extension, Num};
+    let float = Num::from(nearest);
+    let bits = float.to_bits();
+    let truncated = bits.int(Op::ISub, Num::from(is_too_large).resize(bits.element, Extension::Zero));
+    nearest.except(is_inexact, truncated.int(Op::BitwiseOr, bits.literal(1)).bits_as(float.element).val)
+}

@@ -1,0 +1,45 @@
+//! Conversions between limbs and f32 or f64.
+
+use crate::numbers::bit_count::bit_length;
+use crate::numbers::float_bits::FloatBits;
+use spirvify_ir::{Op, Scalar, Val};
+use super::{is_negative, negated_if, one_if, shift, union};
+
+const WORD: f64 = (1_u64 << 32) as f64;
+
+/// Rounds once, to nearest even.
+pub fn to_float(limbs: Val<'_>, signed: bool, to: Scalar) -> Val<'_> {
+    let limbs = limbs.parts();
+    if !signed {
+        return unsigned_to_float(&limbs, to);
+    }
+    let sign = is_negative(&limbs);
+    unsigned_to_float(&negated_if(sign, &limbs), to).negated_if(sign)
+}
+
+fn unsigned_to_float<'b>(limbs: &[Val<'b>], to: Scalar) -> Val<'b> {
+    let length = bit_length(limbs);
+    let mut normalized = shift::left(limbs, length.literal(32 * limbs.len()) - length);
+    let first_kept = limbs.len() - to.width() as usize / 32;
+    if first_kept > 0 {
+        // The lowest kept bit is far below the last digit, and stands for all that is dropped.
+        normalized[first_kept] = normalized[first_kept] | one_if(union(&normalized[..first_kept]).differs(0));
+    }
+    let kept = normalized[first_kept..].iter().rev().map(|word| word.convert(Op::ConvertUToF, to));
+    let leading = kept.reduce(|high, low| high.mul_add(WORD, low)).expect("at least one word");
+    leading.scaled((length - to.width()).min(leading.largest_exponent()))
+}
+
+/// Rounds towards zero. Each step is exact, because it only takes away leading digits.
+pub fn from_float(float: Val<'_>, signed: bool, count: usize) -> Val<'_> {
+    let mut rest = float.abs();
+    let mut limbs = smallvec::from_elem(float.b.integer(float.ty().of(Scalar::I32), 0), count);
+    for position in (1..count.min(float.largest_exponent() as usize / 32 + 1)).rev() {
+        let weight = WORD.powi(position as i32);
+        let digit = (rest * weight.recip()).unary(Op::Floor);
+        limbs[position] = digit.convert(Op::ConvertFToU, Scalar::I32);
+        rest = digit.mul_add(-weight, rest);
+    }
+    limbs[0] = rest.convert(Op::ConvertFToU, Scalar::I32);
+    float.b.bundle(&if signed { negated_if(float.less(0.0), &limbs) } else { limbs })
+}

@@ -1,0 +1,32 @@
+//! The error function and its complement.
+
+use crate::numbers::float_bits::FloatBits;
+use spirvify_ir::{Op, Val};
+use super::{exp, has_opencl_functions, polynomial};
+use super::exp::Exponential;
+use super::pair::Pair;
+
+/// Beyond this the complement has vanished, even in f64.
+const LIMIT: f64 = 28.0;
+
+pub fn erf(x: Val<'_>) -> Val<'_> {
+    if has_opencl_functions(x) {
+        return x.unary(Op::Erf);
+    }
+    let size = x.abs().capped(LIMIT);
+    let square = size * size;
+    let far = x.literal(1.0) - scaled_complement(size) * exp(-square);
+    far.except(size.less(1.0), size.mul_add(polynomial::ERF.at(square), size)).signed_like(x)
+}
+
+pub fn erfc(x: Val<'_>) -> Val<'_> {
+    let size = x.abs().capped(LIMIT);
+    // The exponential magnifies the square's rounding error, so that is carried along.
+    let tail = scaled_complement(size) * Exponential::of_pair(Pair::product(size, -size)).value();
+    tail.except(x.less(0.0), x.literal(2.0) - tail)
+}
+
+/// e^(x^2) erfc(x), for `x` from 0 to [`LIMIT`].
+fn scaled_complement(x: Val<'_>) -> Val<'_> {
+    (polynomial::ERFC.at((x - 2.0) / (x + 2.0)) + 1.0) / x.mul_add(2.0, 1.0)
+}

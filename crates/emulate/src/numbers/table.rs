@@ -1,0 +1,122 @@
+//! One row for each elementwise op of the source.
+
+use Extension::{Any, Sign, Zero};
+use Rule::*;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spirvify_ir::Op::{*, self};
+use spirvify_types::Element;
+use std::sync::LazyLock;
+use super::{Extension, IntPredicate, Num, complex, math};
+use super::float::Extreme::{Max, Min};
+
+/// How an op computes its results from operands that have the same number of lanes.
+#[derive(Clone, Copy)]
+pub enum Rule {
+    /// A binary instruction, through [`Num::int`].
+    Int(Op),
+    /// A binary instruction, through [`Num::float`].
+    Float(Op),
+    CompareInts,
+    CompareFloats,
+    /// To a narrower float, in a rounding mode.
+    Narrow,
+    Unary(for<'b> fn(Num<'b>) -> Num<'b>),
+    Binary(for<'b> fn(Num<'b>, Num<'b>) -> Num<'b>),
+    Ternary(for<'b> fn(Num<'b>, Num<'b>, Num<'b>) -> Num<'b>),
+    /// Is given the operands and the type of the result.
+    Cast(for<'b> fn(&[Num<'b>], Element) -> Num<'b>),
+    TwoResults(for<'b> fn(&[Num<'b>]) -> [Num<'b>; 2]),
+}
+
+/// The names that share a rule, and the rule.
+pub(super) type Row = (&'static [&'static str], Rule);
+
+#[rustfmt::skip]
+const ARITH: &[Row] = &[
+    (&["arith.addi", "index.add"], Int(IAdd)),
+    (&["arith.subi", "index.sub"], Int(ISub)),
+    (&["arith.muli", "index.mul"], Int(IMul)),
+    (&["arith.divsi", "index.divs"], Int(SDiv)),
+    (&["arith.divui", "index.divu"], Int(UDiv)),
+    (&["arith.remsi", "index.rems"], Int(SRem)),
+    (&["arith.remui", "index.remu"], Int(UMod)),
+    (&["arith.andi", "index.and"], Int(BitwiseAnd)),
+    (&["arith.ori", "index.or"], Int(BitwiseOr)),
+    (&["arith.xori", "index.xor"], Int(BitwiseXor)),
+    (&["arith.shli", "index.shl"], Int(ShiftLeftLogical)),
+    (&["arith.shrsi", "index.shrs"], Int(ShiftRightArithmetic)),
+    (&["arith.shrui", "index.shru"], Int(ShiftRightLogical)),
+    (&["arith.minsi", "index.mins"], Int(SMin)),
+    (&["arith.maxsi", "index.maxs"], Int(SMax)),
+    (&["arith.minui", "index.minu"], Int(UMin)),
+    (&["arith.maxui", "index.maxu"], Int(UMax)),
+    (&["arith.floordivsi", "index.floordivs"], Binary(|a, b| a.floor_div(b))),
+    (&["arith.ceildivsi", "index.ceildivs"], Binary(|a, b| a.ceil_div(b))),
+    (&["arith.ceildivui", "index.ceildivu"], Binary(|a, b| a.unsigned_ceil_div(b))),
+    (&["arith.cmpi", "index.cmp"], CompareInts),
+    (&["arith.addui_extended"], TwoResults(|x| x[0].add_with_carry(x[1]))),
+    (&["arith.mulsi_extended"], TwoResults(|x| x[0].full_product(x[1], Sign))),
+    (&["arith.mului_extended"], TwoResults(|x| x[0].full_product(x[1], Zero))),
+    (&["arith.select"], Ternary(|condition, a, b| a.if_else(condition.val, b))),
+
+    (&["arith.addf"], Float(FAdd)),
+    (&["arith.subf"], Float(FSub)),
+    (&["arith.mulf"], Float(FMul)),
+    (&["arith.divf"], Float(FDiv)),
+    (&["arith.negf"], Unary(|a| a.with(-a.val))),
+    (&["arith.minimumf"], Binary(|a, b| a.extremum(Min, b))),
+    (&["arith.maximumf"], Binary(|a, b| a.extremum(Max, b))),
+    (&["arith.minnumf"], Binary(|a, b| a.extreme_number(Min, b))),
+    (&["arith.maxnumf"], Binary(|a, b| a.extreme_number(Max, b))),
+    (&["arith.cmpf"], CompareFloats),
+    (&["vector.fma"], Ternary(|a, b, c| a.multiply_add(b, c))),
+
+    (&["arith.trunci"], Cast(|x, to| x[0].resize(to, Any))),
+    (&["arith.extsi", "arith.index_cast", "index.casts"], Cast(|x, to| x[0].resize(to, Sign))),
+    (&["arith.extui", "arith.index_castui", "index.castu"], Cast(|x, to| x[0].resize(to, Zero))),
+    (&["arith.sitofp"], Cast(|x, to| x[0].int_to_float(to, Sign))),
+    (&["arith.uitofp"], Cast(|x, to| x[0].int_to_float(to, Zero))),
+    (&["arith.fptosi"], Cast(|x, to| x[0].float_to_int(to, Sign))),
+    (&["arith.fptoui"], Cast(|x, to| x[0].float_to_int(to, Zero))),
+    (&["arith.extf"], Cast(|x, to| x[0].convert_float(to))),
+    (&["arith.truncf"], Narrow),
+    (&["arith.scaling_extf"], Cast(|x, to| x[0].scaled_up(x[1], to))),
+    (&["arith.scaling_truncf"], Cast(|x, to| x[0].scaled_down(x[1], to))),
+    (&["arith.bitcast", "complex.bitcast", "tensor.bitcast"], Cast(|x, to| x[0].bitcast(to))),
+];
+
+static RULES: LazyLock<FxHashMap<&str, Rule>> = LazyLock::new(|| {
+    let rows = ARITH.iter().chain(math::ROWS).chain(complex::ROWS);
+    rows.flat_map(|&(names, rule)| names.iter().map(move |&name| (name, rule))).collect()
+});
+
+impl Rule {
+    /// `index.rems` for operands that are known not to be negative.
+    pub const NONNEGATIVE_REMAINDER: Self = Binary(|a, b| a.with(a.val.binary(SRem, b.val)));
+
+    pub fn named(name: &str) -> Option<Self> {
+        RULES.get(name).copied()
+    }
+
+    /// `predicate` is a comparison's, or a rounding mode; `result` is the type of the first result.
+    pub fn apply<'b>(self, x: &[Num<'b>], predicate: usize, result: Element) -> SmallVec<Num<'b>, 2> {
+        [match self {
+            Int(op) => x[0].int(op, x[1]),
+            Float(op) => x[0].float(op, x[1]),
+            CompareInts => x[0].compare(IntPredicate::ALL[predicate], x[1]).into(),
+            CompareFloats => x[0].compare_floats(predicate, x[1]).into(),
+            Narrow => x[0].narrowed(result, predicate),
+            Unary(compute) => compute(x[0]),
+            Binary(compute) => compute(x[0], x[1]),
+            Ternary(compute) => compute(x[0], x[1], x[2]),
+            Cast(compute) => compute(x, result),
+            TwoResults(compute) => return compute(x).into(),
+        }].into()
+    }
+
+    /// The result of the source op with this name, which is not a comparison.
+    pub fn compute<'b>(name: &str, operands: &[Num<'b>], result: Element) -> Num<'b> {
+        Self::named(name).unwrap_or_else(|| panic!("'{name}' has no rule")).apply(operands, 0, result)[0]
+    }
+}

@@ -1,0 +1,88 @@
+//! Bounds on integers, from the few instructions that lead to them.
+
+use crate::builder::Val;
+use crate::opcode::Op;
+use std::ops::RangeInclusive;
+
+/// Looking further costs time for each question, and seldom answers one.
+const DEPTH: u32 = 6;
+
+type Bounds = (i128, i128);
+
+impl Val<'_> {
+    /// Signed bounds that hold for every lane.
+    pub fn range(self) -> RangeInclusive<i64> {
+        let (low, high) = self.bounds(DEPTH);
+        low as i64..=high as i64
+    }
+
+    pub fn is_nonnegative(self) -> bool {
+        *self.range().start() >= 0
+    }
+
+    /// Records bounds that the instructions do not show.
+    pub fn assume_range(self, range: RangeInclusive<i64>) {
+        self.b.known_ranges.borrow_mut().insert(self.id, range);
+    }
+
+    fn bounds(self, depth: u32) -> Bounds {
+        let limit = 1 << (self.scalar().width() - 1);
+        let derived = self.derived_bounds(depth, limit - 1).filter(|&(low, high)| -limit <= low && high < limit);
+        derived.unwrap_or((-limit, limit - 1))
+    }
+
+    /// Bounds as if nothing wrapped.
+    fn derived_bounds(self, depth: u32, largest: i128) -> Option<Bounds> {
+        let operand = |position| Some(self.operand(position).bounds(depth.checked_sub(1)?));
+        let positive_constant = || self.operand(1).as_integer().filter(|&value| value > 0).map(i128::from);
+        let power_of_two = || positive_constant().filter(|&shift| shift < 64).map(|shift| 1 << shift);
+        let unsigned = |(low, high): Bounds, largest: i128| if low >= 0 { (low, high) } else { (0, 2 * largest + 1) };
+        let each = |(low, high): Bounds, apply: &dyn Fn(i128) -> i128| Some((apply(low), apply(high)));
+        match self.op() {
+            Op::Constant => hull(self.constant_lanes()?.into_iter().map(|bits| self.scalar().sign_extend(bits).into())),
+            Op::IAdd => corners(operand(0)?, operand(1)?, |a, b| a + b),
+            Op::ISub => corners(operand(0)?, operand(1)?, |a, b| a - b),
+            Op::IMul => corners(operand(0)?, operand(1)?, |a, b| a * b),
+            Op::SMin => corners(operand(0)?, operand(1)?, i128::min),
+            Op::SMax => corners(operand(0)?, operand(1)?, i128::max),
+            Op::UMin | Op::BitwiseAnd => {
+                Some((0, unsigned(operand(0)?, largest).1.min(unsigned(operand(1)?, largest).1)))
+            }
+            Op::UMod => Some((0, (unsigned(operand(1)?, largest).1 - 1).max(0))),
+            Op::SDiv => positive_constant().and_then(|by| each(operand(0)?, &|a| a / by)),
+            Op::UDiv => positive_constant().and_then(|by| each(unsigned(operand(0)?, largest), &|a| a / by)),
+            Op::ShiftLeftLogical => power_of_two().and_then(|by| each(operand(0)?, &|a| a * by)),
+            Op::ShiftRightLogical => power_of_two().and_then(|by| each(unsigned(operand(0)?, largest), &|a| a / by)),
+            Op::ShiftRightArithmetic => power_of_two().and_then(|by| each(operand(0)?, &|a| a.div_euclid(by))),
+            Op::SConvert => operand(0),
+            Op::UConvert => Some(unsigned(operand(0)?, (self.operand(0).scalar().mask() >> 1).into())),
+            Op::Select => self.select_bounds(operand(1)?, operand(2)?),
+            _ => {
+                self.b.known_ranges.borrow().get(&self.id).map(|range| ((*range.start()).into(), (*range.end()).into()))
+            }
+        }
+    }
+
+    /// A select is how some pipelines spell a minimum or a maximum.
+    fn select_bounds(self, if_true: Bounds, if_false: Bounds) -> Option<Bounds> {
+        let (condition, a, b) = (self.operand(0), self.operand(1), self.operand(2));
+        let (less, greater) = ([Op::SLessThan, Op::SLessThanEqual], [Op::SGreaterThan, Op::SGreaterThanEqual]);
+        let tests = |ops: [Op; 2], pair: [Self; 2]| ops.contains(&condition.op()) && condition.operands()[..] == pair;
+        if tests(less, [a, b]) || tests(greater, [b, a]) {
+            corners(if_true, if_false, i128::min)
+        } else if tests(greater, [a, b]) || tests(less, [b, a]) {
+            corners(if_true, if_false, i128::max)
+        } else {
+            hull([if_true.0, if_true.1, if_false.0, if_false.1])
+        }
+    }
+}
+
+fn hull(values: impl IntoIterator<Item = i128>) -> Option<Bounds> {
+    values.into_iter().map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+}
+
+/// Bounds of a function that is monotonic in each operand.
+fn corners(a: Bounds, b: Bounds, apply: impl Fn(i128, i128) -> i128) -> Option<Bounds> {
+    hull([apply(a.0, b.0), apply(a.0, b.1), apply(a.1, b.0), apply(a.1, b.1)])
+}
