@@ -1,6 +1,6 @@
 //! Taking an f32 or an f64 apart and putting one together, with code that serves both.
 
-use spirvify_ir::{Op, Scalar, Val};
+use spirvify_ir::{Op, Scalar, Ty, Val};
 use super::cast::{join_words, split_words};
 
 const SIGN: u32 = 1 << 31;
@@ -21,6 +21,8 @@ pub(super) trait FloatBits<'b>: Sized {
     fn sign_bit(self) -> Self;
     /// This value, whose sign bit is clear, with the sign of `model`.
     fn signed_like(self, model: Self) -> Self;
+    /// This value with the sign bit of `model`, which has the same type, by integer instructions alone.
+    fn with_sign_of(self, model: Self) -> Self;
     /// No more than `limit`, unless it is a NaN.
     fn capped(self, limit: f64) -> Self;
     /// A whole float as an i32.
@@ -76,7 +78,14 @@ impl<'b> FloatBits<'b> for Val<'b> {
         if self.scalar() == Scalar::F32 && model.scalar() == Scalar::F32 {
             return self.with_high_word(self.high_word() | (model.high_word() & SIGN));
         }
+        if self.scalar() == Scalar::F64 && model.scalar() == Scalar::F64 {
+            return merge_sign_words(self, model, |own, model, sign| own | (model & sign));
+        }
         self.negated_if(model.sign_bit())
+    }
+
+    fn with_sign_of(self, model: Self) -> Self {
+        merge_sign_words(self, model, |own, model, sign| (own & !sign) | (model & sign))
     }
 
     fn capped(self, limit: f64) -> Self {
@@ -118,8 +127,27 @@ impl<'b> FloatBits<'b> for Val<'b> {
         }
         self.with_high_word(self.high_word() & (u32::MAX << 12))
     }
+}
 
-    
+/// Replaces the integer that has `float`'s sign bit. `merge` is given that integer, the same one of `model`,
+/// and the sign's mask.
+fn merge_sign_words<'b>(float: Val<'b>, model: Val<'b>, merge: fn(Val<'b>, Val<'b>, u64) -> Val<'b>) -> Val<'b> {
+    let (b, scalar) = (float.b, float.scalar());
+    let sign = 1 << (scalar.width() - 1);
+    if let Some(integer) = Scalar::integer(scalar.width()).filter(|&integer| b.target().has_scalar(integer)) {
+        return merge(float.bitcast(integer), model.bitcast(integer), sign).bitcast(scalar);
+    }
+    if scalar == Scalar::F64 {
+        let [low, high] = split_words(float);
+        return join_words(low, merge(high, model.high_word(), SIGN.into()), scalar);
+    }
+    // Without i16, an f16 is seen as the low half of a word.
+    let mut lanes = Vec::new();
+    for lane in 0..float.lanes() {
+        let [own, model] = [float, model].map(|value| value.lane(lane).splat(2).reinterpret(Ty::I32));
+        lanes.push((merge(own, model, sign).reinterpret(Ty::number(scalar, 2)), 0));
+    }
+    b.assemble(&lanes)
 }
 
 /// Rounding to odd: of the two neighbours of an inexact result, takes the one whose last bit is set.

@@ -51,9 +51,9 @@ pub(super) const ROWS: &[Row] = &[
     (&["math.isfinite"], Unary(|x| x.val.is_finite().into())),
     (&["math.isnormal"], Unary(is_normal)),
 
-    (&["math.floor"], Unary(|x| rounding::whole(x, |x| x.unary(Op::Floor)))),
-    (&["math.ceil"], Unary(|x| rounding::whole(x, |x| x.unary(Op::Ceil)))),
-    (&["math.roundeven"], Unary(|x| rounding::whole(x, |x| x.unary(Op::RoundEven)))),
+    (&["math.floor"], Unary(|x| rounding::whole(x, rounding::floor))),
+    (&["math.ceil"], Unary(|x| rounding::whole(x, rounding::ceil))),
+    (&["math.roundeven"], Unary(|x| rounding::whole(x, rounding::half_to_even))),
     (&["math.round"], Unary(|x| rounding::whole(x, rounding::half_away))),
     (&["math.trunc"], Unary(|x| rounding::whole(x, rounding::towards_zero))),
     (&["math.fma"], Ternary(fma::fma)),
