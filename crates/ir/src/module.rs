@@ -101,6 +101,21 @@ impl<'a> Module<'a> {
         }
     }
 
+    /// The type of a lane, an element or a member; `None` if `ty` has none at this position.
+    pub(crate) fn member_type(&self, ty: Ty, position: usize) -> Option<Ty> {
+        if ty.lanes() > 1 {
+            return (position < ty.lanes()).then(|| ty.with_lanes(1));
+        }
+        match self.composite(ty)? {
+            Composite::Array { element, length, .. } => {
+                length.is_none_or(|length| position < length as usize).then_some(element)
+            }
+            Composite::Struct(members) => members.get(position).copied(),
+            Composite::Block(contents) => (position == 0).then_some(contents),
+            _ => None,
+        }
+    }
+
     /// The detail of an instruction that has these modifiers.
     pub fn detail(&self, modifiers: Modifiers) -> Detail {
         Detail::Modifiers(self.modifiers.borrow_mut().intern(modifiers))
@@ -143,6 +158,10 @@ impl<'a> Module<'a> {
         let symbol = self.fresh_symbol(stem);
         self.globals.borrow_mut().insert(symbol, global);
         symbol
+    }
+
+    pub(crate) fn has_global(&self, symbol: Symbol) -> bool {
+        self.globals.borrow().contains_key(&symbol)
     }
 
     pub fn global(&self, symbol: Symbol) -> Ref<'_, Global> {

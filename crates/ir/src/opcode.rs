@@ -76,3 +76,68 @@ opcodes! {
     Selection = "mlir.selection", Loop = "mlir.loop", Merge = "mlir.merge",
     Branch, BranchConditional, Return, ReturnValue, FunctionCall,
 }
+
+/// Ops that follow the same rules for their types. A number is that of the operands.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Class {
+    /// These three give the type of their operands.
+    Integer(usize),
+    Logical(usize),
+    Float(usize),
+    Shift,
+    /// These two give a boolean for each lane.
+    IntegerTest,
+    FloatTest(usize),
+    Conversion,
+    /// Builds a vector, an array or a struct, or takes one apart.
+    Composite,
+    /// `Load` and `Store`.
+    Memory,
+    Atomic,
+    GroupReduction,
+    /// Gives another invocation's value.
+    GroupShuffle,
+    /// Has rules of its own.
+    Other,
+}
+
+impl Op {
+    pub(crate) fn class(self) -> Class {
+        use Op::*;
+        match self {
+            SNegate | Not | BitCount | SAbs | FindUMsb => Class::Integer(1),
+            IAdd | ISub | IMul | SDiv | UDiv | SRem | UMod => Class::Integer(2),
+            BitwiseAnd | BitwiseOr | BitwiseXor | SMin | SMax | UMin | UMax => Class::Integer(2),
+            ShiftLeftLogical | ShiftRightLogical | ShiftRightArithmetic => Class::Shift,
+            IEqual | INotEqual | SLessThan | SLessThanEqual | SGreaterThan | SGreaterThanEqual => Class::IntegerTest,
+            ULessThan | ULessThanEqual | UGreaterThan | UGreaterThanEqual => Class::IntegerTest,
+            LogicalNot => Class::Logical(1),
+            LogicalAnd | LogicalOr | LogicalEqual | LogicalNotEqual => Class::Logical(2),
+
+            FNegate | FAbs | Sqrt | InverseSqrt | Floor | Ceil | RoundEven => Class::Float(1),
+            Exp | Exp2 | Log | Log2 | Erf | Sin | Cos | Tan | Asin | Acos | Atan => Class::Float(1),
+            Sinh | Cosh | Tanh | Asinh | Acosh | Atanh => Class::Float(1),
+            FAdd | FSub | FMul | FDiv | FRem | FMin | FMax | Pow | Atan2 => Class::Float(2),
+            Fma => Class::Float(3),
+            IsNan | IsInf => Class::FloatTest(1),
+            FOrdEqual | FOrdNotEqual | FUnordEqual | FUnordNotEqual => Class::FloatTest(2),
+            FOrdLessThan | FOrdLessThanEqual | FOrdGreaterThan | FOrdGreaterThanEqual => Class::FloatTest(2),
+            FUnordLessThan | FUnordLessThanEqual | FUnordGreaterThan | FUnordGreaterThanEqual => Class::FloatTest(2),
+            SConvert | UConvert | FConvert | ConvertSToF | ConvertUToF | ConvertFToS | ConvertFToU => Class::Conversion,
+
+            CompositeConstruct | CompositeExtract | CompositeInsert => Class::Composite,
+            VectorShuffle | VectorExtractDynamic | VectorInsertDynamic => Class::Composite,
+            Load | Store => Class::Memory,
+            AtomicAnd | AtomicOr | AtomicXor | AtomicIAdd | AtomicFAdd | AtomicExchange => Class::Atomic,
+            AtomicSMin | AtomicSMax | AtomicUMin | AtomicUMax | AtomicCompareExchange => Class::Atomic,
+
+            GroupNonUniformIAdd | GroupNonUniformIMul | GroupNonUniformFAdd | GroupNonUniformFMul
+            | GroupNonUniformSMin | GroupNonUniformSMax | GroupNonUniformUMin | GroupNonUniformUMax
+            | GroupNonUniformFMin | GroupNonUniformFMax | GroupNonUniformBitwiseAnd | GroupNonUniformBitwiseOr
+            | GroupNonUniformBitwiseXor => Class::GroupReduction,
+            GroupNonUniformShuffle | GroupNonUniformShuffleXor | GroupNonUniformShuffleUp
+            | GroupNonUniformShuffleDown | GroupNonUniformBroadcast | GroupNonUniformRotateKHR => Class::GroupShuffle,
+            _ => Class::Other,
+        }
+    }
+}
