@@ -6,8 +6,8 @@ use spirvify_ir::{Op, Scalar, StorageClassFacts, Ty, Val, Vals};
 use spirvify_target::{Result, refuse};
 use spirvify_types::{Element, Slots};
 use std::ops::Range;
-use super::{Root, View};
-use super::root::CellPointer;
+use super::view::View;
+use super::root::{CellPointer, Root};
 use super::storage::Cell;
 
 /// A row of a vector element, or a scalar element, and a slot in it.

@@ -5,9 +5,9 @@ use spirv::{MemorySemantics, Scope};
 use spirvify_ir::{Detail, Modifiers, Op, StorageClass, StorageClassFacts, Val};
 use spirvify_target::{Capability, Result, Target, extension, refuse};
 use spirvify_types::{Element, FloatFormat};
-use super::{Root, View};
+use super::view::View;
 use super::access::{decode, encode};
-use super::root::CellPointer;
+use super::root::{CellPointer, Root};
 use super::storage::Cell;
 
 /// The instruction that applies `how`, or exchanges for `None`.

@@ -5,7 +5,7 @@ use spirv::MemoryAccess;
 use spirvify_ir::{Builder, Detail, Global, Modifiers, Op, StorageClass, StorageClassFacts, Symbol, Ty, Val, Vals};
 use std::cell::Cell;
 use std::rc::Rc;
-use super::Storage;
+use super::storage::Storage;
 
 #[derive(Clone, Copy)]
 pub enum Place<'b> {

@@ -5,7 +5,7 @@ use spirvify_ir::{Builder, Val, Vals};
 use spirvify_target::{Result, refuse};
 use spirvify_types::{Field, MemRefType, Slots};
 use std::rc::Rc;
-use super::{Root, Roots};
+use super::root::{Root, Roots};
 
 #[derive(Clone, Copy)]
 pub struct Dimension<'b> {

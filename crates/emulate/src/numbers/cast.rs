@@ -1,8 +1,11 @@
 //! Conversions between number types.
 
-use spirvify_ir::{Op, Scalar, Ty, Val, Vals};
+use super::integer::bool_to;
+use super::num::{Extension, Num};
+use super::words::{join_words, split_words, words_of};
+use super::{limbs, small_float};
+use spirvify_ir::{Op, Scalar, Val, Vals};
 use spirvify_types::{Element, FloatFormat};
-use super::{Extension, Num, limbs, small_float};
 
 impl<'b> Num<'b> {
     /// An integer at another width: truncated, or extended as asked.
@@ -13,7 +16,7 @@ impl<'b> Num<'b> {
         }
         let (scalar, count) = to.parts(self.b().target());
         if self.element == Element::BOOL && count == 1 {
-            return Self { val: super::integer::bool_to(self.val,scalar, extension), element: to };
+            return Self { val: bool_to(self.val, scalar, extension), element: to };
         }
         let val = self.extended(if to.width() > self.width() { extension } else { Extension::Any });
         let signed = extension == Extension::Sign;
@@ -77,7 +80,7 @@ impl<'b> Num<'b> {
         }
         let holder = format.holder(self.b().target());
         let val = if self.format() == FloatFormat::F64 && format.width() < 32 {
-            small_float::narrow_to_odd(self.val)
+            narrow_to_odd(self.val)
         } else {
             self.val
         };
@@ -160,33 +163,18 @@ impl<'b> Num<'b> {
     }
 }
 
-/// `count` words of a value that fills its holder.
-fn words_of(val: Val<'_>, signed: bool, count: usize) -> Vals<'_> {
-    let mut words = match val.is_bundle() {
-        true => val.parts(),
-        false if val.scalar() == Scalar::I64 => [val, val >> 32].map(|half| half.resize(Scalar::I32, false))[..].into(),
-        false => [val.resize(Scalar::I32, signed)].into(),
-    };
-    let top = words[words.len() - 1];
-    words.resize(count, if signed { top.shift_right_signed(31) } else { top.literal(0) });
-    words
+/// An f64 as an f32 that rounds to a narrower format as the f64 itself does.
+fn narrow_to_odd(double: Val<'_>) -> Val<'_> {
+    let nearest = double.convert(Op::FConvert, Scalar::F32);
+    let back = nearest.convert(Op::FConvert, Scalar::F64);
+    rounded_to_odd(nearest, back.compare(Op::FOrdNotEqual, double), back.abs().greater(double.abs()))
 }
 
-/// The low and high words of each f64 lane.
-pub(super) fn split_words(val: Val<'_>) -> [Val<'_>; 2] {
-    if val.b.target().has_scalar(Scalar::I64) {
-        let words = words_of(val.bitcast(Scalar::I64), false, 2);
-        return [words[0], words[1]];
-    }
-    let pairs: Vals = (0..val.lanes()).map(|lane| val.lane(lane).reinterpret(Ty::number(Scalar::I32, 2))).collect();
-    [0, 1].map(|word| val.b.assemble(&pairs.iter().map(|&pair| (pair, word)).collect::<Vec<_>>()))
-}
-
-/// The i64 or f64 lanes that have these low and high words.
-pub(super) fn join_words<'b>(low: Val<'b>, high: Val<'b>, to: Scalar) -> Val<'b> {
-    if low.b.target().has_scalar(Scalar::I64) {
-        return (low.resize(Scalar::I64, false) | (high.resize(Scalar::I64, false) << 32)).bitcast(to);
-    }
-    let lane = |lane| (low.b.assemble(&[(low, lane), (high, lane)]).reinterpret(Ty::number(to, 1)), 0);
-    low.b.assemble(&(0..low.lanes()).map(lane).collect::<Vec<_>>())
+/// Rounding to odd: of the two neighbours of an inexact result, takes the one whose last bit is set.
+/// Rounding that again, to at least two digits fewer, gives what rounding the exact result would.
+pub(super) fn rounded_to_odd<'b>(nearest: Val<'b>, is_inexact: Val<'b>, is_too_large: Val<'b>) -> Val<'b> {
+    let float = Num::from(nearest);
+    let bits = float.to_bits();
+    let truncated = bits.int(Op::ISub, Num::from(is_too_large).resize(bits.element, Extension::Zero));
+    nearest.except(is_inexact, truncated.int(Op::BitwiseOr, bits.literal(1)).bits_as(float.element).val)
 }

@@ -1,8 +1,9 @@
 //! The ways in which reductions and atomics combine two numbers.
 
+use super::num::Num;
+use super::rule::Rule;
 use Combiner::*;
 use spirvify_types::Element;
-use super::{Num, Rule};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Combiner {

@@ -1,10 +1,10 @@
 //! `arith.truncf` with a rounding mode: rounds to nearest even, then steps to a neighbour if the mode says so.
 
-use crate::numbers::float_bits::FloatBits;
+use super::float_bits::FloatBits;
+use super::math::uncontracted;
+use super::num::Num;
 use spirvify_ir::Op;
 use spirvify_types::Element;
-use super::Num;
-use super::math::uncontracted;
 
 /// The numbers of `arith::RoundingMode`.
 const NEAREST_EVEN: usize = 0;

@@ -1,9 +1,10 @@
 //! Basic float arithmetic. A format that the device lacks is computed in f32 and rounded after each step.
 
-use crate::numbers::float_bits::FloatBits;
+use super::float_bits::FloatBits;
+use super::num::Num;
+use super::small_float;
 use spirvify_ir::{FastMath, Op, Val};
 use spirvify_types::{Element, FloatFormat};
-use super::{Num, small_float};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Extreme {

@@ -1,7 +1,7 @@
 //! Taking an f32 or an f64 apart and putting one together, with code that serves both.
 
+use super::words::{join_words, split_words};
 use spirvify_ir::{Op, Scalar, Ty, Val};
-use super::cast::{join_words, split_words};
 
 const SIGN: u32 = 1 << 31;
 
@@ -148,14 +148,4 @@ fn merge_sign_words<'b>(float: Val<'b>, model: Val<'b>, merge: fn(Val<'b>, Val<'
         lanes.push((merge(own, model, sign).reinterpret(Ty::number(scalar, 2)), 0));
     }
     b.assemble(&lanes)
-}
-
-/// Rounding to odd: of the two neighbours of an inexact result, takes the one whose last bit is set.
-/// Rounding that again, to at least two digits fewer, gives what rounding the exact result would.
-pub(super) fn rounded_to_odd<'b>(nearest: Val<'b>, is_inexact: Val<'b>, is_too_large: Val<'b>) -> Val<'b> {
-    use super::{Extension, Num};
-    let float = Num::from(nearest);
-    let bits = float.to_bits();
-    let truncated = bits.int(Op::ISub, Num::from(is_too_large).resize(bits.element, Extension::Zero));
-    nearest.except(is_inexact, truncated.int(Op::BitwiseOr, bits.literal(1)).bits_as(float.element).val)
 }

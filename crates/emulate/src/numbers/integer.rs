@@ -3,17 +3,10 @@
 //! Each instruction says how it needs its operands extended. Beneath that, one function handles `i1`,
 //! widths that do not fill their holder, and limbs.
 
+use super::limbs;
+use super::num::{Extension, Num};
 use spirvify_ir::{Op, Scalar, Val};
 use spirvify_types::Element;
-use super::{Num, limbs};
-
-/// What the bits above an integer's width must be.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Extension {
-    Any,
-    Zero,
-    Sign,
-}
 
 /// In the order of `arith.cmpi` and `index.cmp`.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,9 +1,9 @@
 //! The formats that are narrower than f32, whose values are held in an f32.
 
-use crate::numbers::float_bits::FloatBits;
+use super::float_bits::FloatBits;
+use super::num::value_of;
 use spirvify_ir::{FastMath, Op, Scalar, Val};
 use spirvify_types::{FloatFormat, FloatLayout, Specials};
-use super::float_bits::rounded_to_odd;
 
 /// The layout of an f32.
 const FRACTION: i32 = 23;
@@ -29,18 +29,6 @@ pub(super) fn includes(wide: FloatFormat, narrow: FloatFormat) -> bool {
     let (wide, narrow) = (wide.layout(), narrow.layout());
     let has_range = wide.quantum() <= narrow.quantum() && wide.largest() >= narrow.largest();
     wide.specials == Specials::Ieee && wide.fraction >= narrow.fraction && has_range
-}
-
-/// [`decode`] for a constant.
-pub(super) fn value_of(format: FloatFormat, bits: u64) -> f32 {
-    let (layout, bits) = (format.layout(), bits as u32);
-    let size = bits & (layout.sign() - 1);
-    let magnitude = match layout.specials {
-        // A NaN keeps its payload, so that it is stored again as it was written.
-        Specials::Ieee if size > layout.largest_bits() => f32::from_bits((size << dropped(layout)) | INFINITY),
-        _ => format.decode(bits.into()).abs() as f32,
-    };
-    if bits & layout.sign() == 0 { magnitude } else { -magnitude }
 }
 
 /// The nearest value of the format, ties to even.
@@ -120,11 +108,4 @@ fn decode_with_sign(layout: FloatLayout, bits: Val<'_>) -> Val<'_> {
         Specials::None => finite,
     };
     magnitude | ((bits << (31 - layout.exponent - layout.fraction)) & SIGN)
-}
-
-/// An f64 as an f32 that rounds to a narrower format as the f64 itself does.
-pub(super) fn narrow_to_odd(double: Val<'_>) -> Val<'_> {
-    let nearest = double.convert(Op::FConvert, Scalar::F32);
-    let back = nearest.convert(Op::FConvert, Scalar::F64);
-    rounded_to_odd(nearest, back.compare(Op::FOrdNotEqual, double), back.abs().greater(double.abs()))
 }

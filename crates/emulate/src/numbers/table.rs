@@ -1,36 +1,17 @@
 //! One row for each elementwise op of the source.
 
-use Extension::{Any, Sign, Zero};
-use Rule::*;
+use super::float::Extreme::{Max, Min};
+use super::integer::IntPredicate;
+use super::num::Extension::{Any, Sign, Zero};
+use super::num::Num;
+use super::rule::Row;
+use super::rule::Rule::{self, *};
+use super::{complex, math};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spirvify_ir::Op::{*, self};
+use spirvify_ir::Op::*;
 use spirvify_types::Element;
 use std::sync::LazyLock;
-use super::{Extension, IntPredicate, Num, complex, math};
-use super::float::Extreme::{Max, Min};
-
-/// How an op computes its results from operands that have the same number of lanes.
-#[derive(Clone, Copy)]
-pub enum Rule {
-    /// A binary instruction, through [`Num::int`].
-    Int(Op),
-    /// A binary instruction, through [`Num::float`].
-    Float(Op),
-    CompareInts,
-    CompareFloats,
-    /// To a narrower float, in a rounding mode.
-    Narrow,
-    Unary(for<'b> fn(Num<'b>) -> Num<'b>),
-    Binary(for<'b> fn(Num<'b>, Num<'b>) -> Num<'b>),
-    Ternary(for<'b> fn(Num<'b>, Num<'b>, Num<'b>) -> Num<'b>),
-    /// Is given the operands and the type of the result.
-    Cast(for<'b> fn(&[Num<'b>], Element) -> Num<'b>),
-    TwoResults(for<'b> fn(&[Num<'b>]) -> [Num<'b>; 2]),
-}
-
-/// The names that share a rule, and the rule.
-pub(super) type Row = (&'static [&'static str], Rule);
 
 #[rustfmt::skip]
 const ARITH: &[Row] = &[

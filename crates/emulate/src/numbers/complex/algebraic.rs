@@ -3,7 +3,7 @@
 use crate::numbers::float_bits::FloatBits;
 use crate::numbers::math::{atan2, sqrt};
 use spirvify_ir::Val;
-use super::Complex;
+use super::value::Complex;
 
 /// A modulus as `larger * sqrt(1 + ratio^2)`, which squares nothing that could overflow.
 #[derive(Clone, Copy)]

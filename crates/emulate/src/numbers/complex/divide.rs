@@ -2,7 +2,7 @@
 
 use crate::numbers::float_bits::FloatBits;
 use spirvify_ir::FastMath;
-use super::Complex;
+use super::value::Complex;
 
 impl Complex<'_> {
     pub fn divided_by(self, divisor: Self) -> Self {

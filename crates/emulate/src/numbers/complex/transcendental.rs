@@ -3,7 +3,7 @@
 use crate::numbers::float_bits::FloatBits;
 use crate::numbers::math::{cosh, exp, expm1, log, log1p, pow, sin_cos, sinh};
 use spirvify_ir::Val;
-use super::Complex;
+use super::value::Complex;
 
 impl<'b> Complex<'b> {
     /// The point on the unit circle.

@@ -1,9 +1,10 @@
 //! Division of limbs.
 
-use crate::numbers::Extension;
-use crate::numbers::bit_count::bit_length;
+use super::arithmetic::{Limbs, is_negative, less, negated_if, one_if, select, subtract, union, zeros_like};
+use super::shift;
+use crate::numbers::num::Extension;
+use crate::numbers::words::bit_length;
 use spirvify_ir::{Val, Vals};
-use super::{Limbs, is_negative, less, negated_if, one_if, select, shift, subtract, union, zeros_like};
 
 pub struct Division<'b> {
     pub quotient: Vals<'b>,

@@ -1,9 +1,10 @@
 //! Conversions between limbs and f32 or f64.
 
-use crate::numbers::bit_count::bit_length;
+use super::arithmetic::{is_negative, negated_if, one_if, union};
+use super::shift;
 use crate::numbers::float_bits::FloatBits;
+use crate::numbers::words::bit_length;
 use spirvify_ir::{Op, Scalar, Val};
-use super::{is_negative, negated_if, one_if, shift, union};
 
 const WORD: f64 = (1_u64 << 32) as f64;
 

@@ -1,8 +1,8 @@
 //! Shifts of limbs: first by whole limbs, then by the bits that remain.
 
-use crate::numbers::Extension;
+use super::arithmetic::{Limbs, select};
+use crate::numbers::num::Extension;
 use spirvify_ir::{Val, Vals};
-use super::{Limbs, select};
 
 pub fn left<'b>(limbs: Limbs<'_, 'b>, amount: Val<'b>) -> Vals<'b> {
     let (bits, zero) = (amount & 31, amount.literal(0));

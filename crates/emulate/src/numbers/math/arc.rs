@@ -1,9 +1,10 @@
 //! The inverse trigonometric functions, all through the arctangent of a ratio from 0 to 1.
 
+use super::native::{has_opencl_functions, is_native, sqrt};
+use super::polynomial;
 use crate::numbers::float_bits::FloatBits;
 use spirvify_ir::{Op, Val};
 use std::f64::consts::{FRAC_PI_2, PI};
-use super::{has_opencl_functions, is_native, polynomial, sqrt};
 
 /// The arctangent of `ratio`, or of its reciprocal where `is_steep`.
 fn first_quadrant<'b>(ratio: Val<'b>, is_steep: Val<'b>) -> Val<'b> {

@@ -1,10 +1,11 @@
 //! The error function and its complement.
 
+use super::exp::{Exponential, exp};
+use super::native::has_opencl_functions;
+use super::pair::Pair;
+use super::polynomial;
 use crate::numbers::float_bits::FloatBits;
 use spirvify_ir::{Op, Val};
-use super::{exp, has_opencl_functions, polynomial};
-use super::exp::Exponential;
-use super::pair::Pair;
 
 /// Beyond this the complement has vanished, even in f64.
 const LIMIT: f64 = 28.0;

@@ -1,10 +1,11 @@
 //! Exponentials: e^x is 2^n e^r, where r = x - n ln 2 is small.
 
+use super::native::{has_glsl_functions, is_native};
+use super::pair::Pair;
+use super::polynomial;
 use crate::numbers::float_bits::FloatBits;
 use spirvify_ir::{Op, Val};
 use std::f64::consts::{LN_2, LOG2_E};
-use super::{has_glsl_functions, is_native, polynomial};
-use super::pair::Pair;
 
 /// ln 2 in two parts. The first is so short that its product with any exponent is exact.
 pub fn ln_2_parts(x: Val<'_>) -> [f64; 2] {

@@ -1,10 +1,11 @@
 //! `math.fma`, which rounds once. Vulkan's `Fma` may round the product too.
 
-use crate::numbers::Num;
-use crate::numbers::float_bits::{FloatBits, rounded_to_odd};
+use super::pair::Pair;
+use crate::numbers::cast::rounded_to_odd;
+use crate::numbers::float_bits::FloatBits;
+use crate::numbers::num::Num;
 use spirvify_ir::{FastMath, Op, Val};
 use spirvify_types::FloatFormat;
-use super::pair::Pair;
 
 pub fn fma<'b>(a: Num<'b>, b: Num<'b>, c: Num<'b>) -> Num<'b> {
     let may_round_twice = a.b().fast_math().intersects(FastMath::CONTRACT | FastMath::AFN);

@@ -1,10 +1,11 @@
 //! Hyperbolic functions and their inverses, through `expm1` and `log1p` so that small results keep their digits.
 
+use super::exp::Exponential;
+use super::log::log1p;
+use super::native::{has_opencl_functions, is_native, sqrt};
 use crate::numbers::float_bits::FloatBits;
 use spirvify_ir::{Op, Val};
 use std::f64::consts::LN_2;
-use super::{has_opencl_functions, is_native, log1p, sqrt};
-use super::exp::Exponential;
 
 /// Beyond this, e^-x is lost beside e^x.
 fn one_sided(x: Val<'_>) -> f64 {

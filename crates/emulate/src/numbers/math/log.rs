@@ -1,11 +1,12 @@
 //! Logarithms: x is 2^e (1 + f) with 1 + f near 1, and ln(1 + f) is 2 atanh(s) for s = f / (2 + f).
 
+use super::exp::ln_2_parts;
+use super::native::{is_native, may_approximate};
+use super::pair::Pair;
+use super::polynomial;
 use crate::numbers::float_bits::FloatBits;
 use spirvify_ir::{FastMath, Op, Val};
 use std::f64::consts::{FRAC_1_SQRT_2, LOG10_2, LOG10_E, LOG2_E};
-use super::{is_native, may_approximate, polynomial};
-use super::exp::ln_2_parts;
-use super::pair::Pair;
 
 /// `e` as a float, and `f`.
 fn reduced(x: Val<'_>) -> (Val<'_>, Val<'_>) {

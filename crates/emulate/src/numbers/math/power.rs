@@ -1,13 +1,15 @@
 //! Powers and the cube root.
 
-use crate::numbers::{Extension, IntPredicate, Num};
-use crate::numbers::float_bits::FloatBits;
-use spirvify_ir::{Op, Val};
-use spirvify_types::Element;
-use super::{has_opencl_functions, may_approximate, polynomial};
 use super::exp::Exponential;
 use super::log::precise_log;
+use super::native::{has_opencl_functions, may_approximate};
 use super::pair::Pair;
+use super::polynomial;
+use crate::numbers::float_bits::FloatBits;
+use crate::numbers::integer::IntPredicate;
+use crate::numbers::num::{Extension, Num};
+use spirvify_ir::{Op, Val};
+use spirvify_types::Element;
 
 /// Squares and cubes are the most common powers by far, and need only products.
 pub fn powf<'b>(x: Num<'b>, y: Num<'b>) -> Num<'b> {

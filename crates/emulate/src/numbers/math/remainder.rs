@@ -1,10 +1,10 @@
 //! `arith.remf`, which is exact. `OpFRem` on Vulkan divides and rounds, and so is wrong for large quotients.
 
-use crate::numbers::{Extension, Num};
+use super::native::has_opencl_functions;
 use crate::numbers::float_bits::FloatBits;
+use crate::numbers::num::{Extension, Num};
 use spirvify_ir::{Op, Val};
 use spirvify_types::Element;
-use super::has_opencl_functions;
 
 /// A positive number as a whole significand, in an integer of the float's width, and an i32 exponent.
 pub fn whole_significand(x: Val<'_>) -> (Num<'_>, Val<'_>) {

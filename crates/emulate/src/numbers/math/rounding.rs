@@ -8,8 +8,8 @@
 //!                                float((bits(r) & 0x7fffffff) | (bits(x) & 0x80000000))
 //! ```
 
-use crate::numbers::Num;
 use crate::numbers::float_bits::FloatBits;
+use crate::numbers::num::Num;
 use spirvify_ir::{FastMath, Op, Val};
 
 /// A format of 16 bits or more has the whole numbers next to each of its values; a smaller one may not.

@@ -1,12 +1,13 @@
 //! Sine, cosine and tangent, from an angle that is reduced to within pi / 4 of a quarter turn.
 
-use crate::numbers::{Extension, Num};
+use super::native::is_native;
+use super::polynomial;
+use super::remainder::whole_significand;
 use crate::numbers::float_bits::FloatBits;
+use crate::numbers::num::{Extension, Num};
 use spirvify_ir::{Op, Val};
 use spirvify_types::Element;
 use std::f64::consts::{FRAC_2_PI, FRAC_PI_2};
-use super::{is_native, polynomial};
-use super::remainder::whole_significand;
 
 /// The first 1,216 bits of 2 / pi, low word first.
 #[rustfmt::skip]

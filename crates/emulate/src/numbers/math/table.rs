@@ -1,0 +1,68 @@
+//! One row for each op of the `math` dialect.
+
+use super::native::sqrt;
+use super::{arc, erf, exp, fma, hyperbolic, log, power, remainder, rounding, trig};
+use crate::numbers::float::Extreme::{Max, Min};
+use crate::numbers::float_bits::FloatBits;
+use crate::numbers::num::Num;
+use crate::numbers::rule::Row;
+use crate::numbers::rule::Rule::*;
+use spirvify_ir::Op;
+
+#[rustfmt::skip]
+pub const ROWS: &[Row] = &[
+    (&["math.absi"], Unary(|x| x.magnitude())),
+    (&["math.ctpop"], Unary(|x| x.count_ones())),
+    (&["math.ctlz"], Unary(|x| x.count_leading_zeros())),
+    (&["math.cttz"], Unary(|x| x.count_trailing_zeros())),
+    (&["math.ipowi"], Binary(power::of_integer)),
+    (&["math.fpowi"], Binary(power::of_float)),
+
+    (&["math.absf"], Unary(|x| x.with(x.val.abs()))),
+    (&["math.copysign"], Binary(|x, sign| x.with(x.val.abs().signed_like(sign.val)))),
+    (&["math.clampf"], Ternary(|x, low, high| x.extremum(Min, high).extremum(Max, low))),
+    (&["math.isnan"], Unary(|x| x.val.is_nan().into())),
+    (&["math.isinf"], Unary(|x| x.val.is_infinite().into())),
+    (&["math.isfinite"], Unary(|x| x.val.is_finite().into())),
+    (&["math.isnormal"], Unary(is_normal)),
+
+    (&["math.floor"], Unary(|x| rounding::whole(x, rounding::floor))),
+    (&["math.ceil"], Unary(|x| rounding::whole(x, rounding::ceil))),
+    (&["math.roundeven"], Unary(|x| rounding::whole(x, rounding::half_to_even))),
+    (&["math.round"], Unary(|x| rounding::whole(x, rounding::half_away))),
+    (&["math.trunc"], Unary(|x| rounding::whole(x, rounding::towards_zero))),
+    (&["math.fma"], Ternary(fma::fma)),
+    (&["arith.remf"], Binary(|x, y| x.function_with("remf", y, remainder::remainder))),
+
+    (&["math.sqrt"], Unary(|x| x.mapped(sqrt))),
+    (&["math.rsqrt"], Unary(|x| x.mapped(|x| x.unary(Op::InverseSqrt)))),
+    (&["math.cbrt"], Unary(|x| x.function("cbrt", power::cbrt))),
+    (&["math.exp"], Unary(|x| x.function("exp", exp::exp))),
+    (&["math.exp2"], Unary(|x| x.function("exp2", exp::exp2))),
+    (&["math.expm1"], Unary(|x| x.function("expm1", exp::expm1))),
+    (&["math.log"], Unary(|x| x.function("log", log::log))),
+    (&["math.log2"], Unary(|x| x.function("log2", log::log2))),
+    (&["math.log10"], Unary(|x| x.function("log10", log::log10))),
+    (&["math.log1p"], Unary(|x| x.function("log1p", log::log1p))),
+    (&["math.erf"], Unary(|x| x.function("erf", erf::erf))),
+    (&["math.erfc"], Unary(|x| x.function("erfc", erf::erfc))),
+    (&["math.sin"], Unary(|x| x.function("sin", |x| trig::sin_cos(x)[0]))),
+    (&["math.cos"], Unary(|x| x.function("cos", |x| trig::sin_cos(x)[1]))),
+    (&["math.tan"], Unary(|x| x.function("tan", trig::tan))),
+    (&["math.asin"], Unary(|x| x.function("asin", arc::asin))),
+    (&["math.acos"], Unary(|x| x.function("acos", arc::acos))),
+    (&["math.atan"], Unary(|x| x.function("atan", arc::atan))),
+    (&["math.sinh"], Unary(|x| x.function("sinh", hyperbolic::sinh))),
+    (&["math.cosh"], Unary(|x| x.function("cosh", hyperbolic::cosh))),
+    (&["math.tanh"], Unary(|x| x.function("tanh", hyperbolic::tanh))),
+    (&["math.asinh"], Unary(|x| x.function("asinh", hyperbolic::asinh))),
+    (&["math.acosh"], Unary(|x| x.function("acosh", hyperbolic::acosh))),
+    (&["math.atanh"], Unary(|x| x.function("atanh", hyperbolic::atanh))),
+    (&["math.sincos"], TwoResults(|x| x[0].computed(trig::sin_cos))),
+    (&["math.powf"], Binary(power::powf)),
+    (&["math.atan2"], Binary(|y, x| y.function_with("atan2", x, arc::atan2))),
+];
+
+fn is_normal(x: Num<'_>) -> Num<'_> {
+    (x.val.abs().at_least(x.format().layout().smallest_normal()) & x.val.is_finite()).into()
+}
