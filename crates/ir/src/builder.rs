@@ -300,3 +300,64 @@ impl<'b> Val<'b> {
         self.b.function.borrow_mut().instructions[self.id].keep = true;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::interpret;
+    use crate::testing::{build, module};
+
+    #[test]
+    fn an_instruction_is_shared_only_where_it_dominates() {
+        build(&module("base"), &[Ty::I32, Ty::BOOL], |b, x| {
+            let scaled = |factor: i32| b.sharing(|| x[0] * factor);
+            let (outer, mut in_then) = (scaled(3), None);
+            assert!(x[0] * 3 != outer, "sharing is asked for");
+            b.when(x[1], || {
+                assert!(scaled(3) == outer);
+                in_then = Some(scaled(5));
+                assert!(in_then == Some(scaled(5)));
+            });
+            b.when(!x[1], || assert!(in_then != Some(scaled(5))));
+            assert!(in_then != Some(scaled(5)));
+            outer
+        });
+    }
+
+    /// Adds products of `x` to a variable, under conditions on its bits and in loops.
+    fn random_code<'b>(random: &mut fastrand::Rng, x: Val<'b>, sum: Val<'b>, depth: u32) {
+        for _ in 0..3 {
+            let condition = (x & (1 << random.u32(..4))).differs(0);
+            match random.u8(..if depth == 0 { 1 } else { 3 }) {
+                0 => _ = sum.store(sum.load(Ty::I32) * 3 + x * random.i32(2..5)),
+                1 => x.b.when(condition, || random_code(random, x, sum, depth - 1)),
+                _ => {
+                    x.b.repeat(x & 1, &[], |_, none| {
+                        random_code(random, x, sum, depth - 1);
+                        none.into()
+                    });
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn sharing_changes_no_result() {
+        let (module, mut saved) = (module("base"), 0);
+        for seed in 0..100 {
+            let [plain, shared] = [false, true].map(|shares| {
+                build(&module, &[Ty::I32], |b, x| {
+                    let sum = b.allocate(Ty::I32);
+                    sum.store(x[0]);
+                    with_flag(&b.sharing, shares, || random_code(&mut fastrand::Rng::with_seed(seed), x[0], sum, 3));
+                    sum.load(Ty::I32)
+                })
+            });
+            saved += plain.instruction_count() - shared.instruction_count();
+            for x in 0..16 {
+                assert_eq!(interpret(&module, &shared, &[x]), Ok(interpret(&module, &plain, &[x]).unwrap()), "{seed}");
+            }
+        }
+        assert!(saved > 100);
+    }
+}

@@ -98,3 +98,58 @@ fn evaluate(op: Op, scalar: Scalar, a: u64, b: u64) -> Option<u64> {
         _ => return None,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{BINARY_OPS, COMPARISONS, INTEGERS, build, module, random_bits};
+    use crate::{Op, Scalar, Ty, interpret};
+
+    #[test]
+    fn folding_gives_what_the_instruction_would() {
+        let (module, mut random) = (module("full"), fastrand::Rng::with_seed(1));
+        let logical = [Op::LogicalAnd, Op::LogicalOr, Op::LogicalEqual, Op::LogicalNotEqual];
+        let ops = [&BINARY_OPS[..], &COMPARISONS, &logical].concat();
+        let mut folded = 0;
+        for _ in 0..20_000 {
+            let op = ops[random.usize(..ops.len())];
+            let scalar = if logical.contains(&op) { Scalar::Bool } else { INTEGERS[random.usize(..4)] };
+            let ty = Ty::number(scalar, random.usize(1..=2));
+            let bits: Vec<u64> = (0..2 * ty.lanes()).map(|_| random_bits(&mut random, scalar)).collect();
+            let (left_bits, right_bits) = bits.split_at(ty.lanes());
+
+            // The same op, with each choice of which operands are constants.
+            let mut run = |left_is_known: bool, right_is_known: bool| {
+                let function = build(&module, &[ty, ty], |b, x| {
+                    let left = if left_is_known { b.constant(ty, left_bits) } else { x[0] };
+                    let right = if right_is_known { b.constant(ty, right_bits) } else { x[1] };
+                    let result = if COMPARISONS.contains(&op) { left.compare(op, right) } else { left.binary(op, right) };
+                    folded += usize::from(result.is_constant());
+                    result
+                });
+                interpret(&module, &function, &bits)
+            };
+            // An undefined result may fold to anything.
+            let Ok(expected) = run(false, false) else { continue };
+            for (left, right) in [(true, true), (true, false), (false, true)] {
+                assert_eq!(run(left, right).as_ref(), Ok(&expected), "{op:?} {scalar} {bits:x?} {left} {right}");
+            }
+        }
+        assert!(folded > 15_000, "only {folded} folded");
+    }
+
+    #[test]
+    fn unary_ops_and_conversions_fold_to_what_they_compute() {
+        let (module, mut random) = (module("full"), fastrand::Rng::with_seed(2));
+        for _ in 0..2000 {
+            let (from, to) = (INTEGERS[random.usize(..4)], INTEGERS[random.usize(..4)]);
+            let ops = if from == to { &[Op::Not, Op::SNegate, Op::SAbs][..] } else { &[Op::SConvert, Op::UConvert] };
+            let (op, ty, bits) = (ops[random.usize(..ops.len())], Ty::number(from, 1), random_bits(&mut random, from));
+            let mut folded = None;
+            let function = build(&module, &[ty], |b, x| {
+                folded = b.uniform(ty, bits).convert(op, to).uniform_bits();
+                x[0].convert(op, to)
+            });
+            assert_eq!(interpret(&module, &function, &[bits]), Ok(vec![folded.unwrap()]), "{op:?} {from} {bits:#x}");
+        }
+    }
+}

@@ -171,3 +171,32 @@ impl Function {
         live
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{build, module};
+
+    #[test]
+    fn only_what_an_effect_depends_on_is_live() {
+        let mut expected = Vec::new();
+        let function = build(&module("base"), &[Ty::I32], |b, x| {
+            let (unused, stored, kept, returned) = (x[0] * 7, x[0] + 1, x[0] - 2, !x[0]);
+            let variable = b.allocate(Ty::I32);
+            variable.store(stored);
+            kept.keep();
+            let (size, abandoned) = (b.size(), x[0] ^ 3);
+            let abandoned_store = variable.store(abandoned);
+            b.abandon_since(size);
+
+            let dead = [unused, unused.operand(1), unused + 1, variable.load(Ty::I32), abandoned, abandoned_store];
+            expected.extend(dead.map(|value| (value.id(), false)));
+            expected.extend([x[0], stored, stored.operand(1), variable, kept, returned].map(|value| (value.id(), true)));
+            returned
+        });
+        let live = function.liveness();
+        for (id, is_live) in expected {
+            assert_eq!(live[id.index()], is_live, "{id:?}");
+        }
+    }
+}

@@ -23,6 +23,8 @@ mod opcode;
 mod print;
 mod range;
 mod routine;
+#[cfg(test)]
+mod testing;
 mod types;
 mod verify;
 

@@ -160,3 +160,61 @@ pub(crate) fn type_text(module: &Module, ty: Ty) -> String {
 pub(crate) fn list(items: impl Iterator<Item = String>) -> String {
     items.collect::<Vec<_>>().join(", ")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{build, module};
+    use crate::{Global, Modifiers, StorageClass};
+    use spirv::{MemorySemantics, Scope};
+
+    #[test]
+    fn the_listing_has_live_instructions_with_their_types_and_details() {
+        let module = module("base");
+        let array = module.ty(Composite::Array { element: Ty::I32, length: None, stride: Some(4) });
+        let pointer = module.pointer(module.ty(Composite::Block(array)), StorageClass::StorageBuffer);
+        let function = build(&module, &[Ty::number(Scalar::F32, 2)], |b, x| {
+            let _dead = -x[0];
+            b.address_of(module.add_global("data", Global::new(pointer))).keep();
+            let barrier = Modifiers::Barrier { scope: Scope::Workgroup, semantics: MemorySemantics::ACQUIRE };
+            b.effect(Op::MemoryBarrier, Ty::Void, &[], module.detail(barrier));
+            (x[0] * 0.5).lane(1)
+        });
+        let expected = "\
+function(%0: vector<2xf32>) {
+  %4 = Constant [0.5, 0.5] : vector<2xf32>
+  %2 = AddressOf @data : ptr<block<array<? x i32, stride 4>>, StorageBuffer>
+  MemoryBarrier Barrier { scope: Workgroup, semantics: MemorySemantics(ACQUIRE) }
+  %5 = FMul %0, %4 exact : vector<2xf32>
+  %6 = CompositeExtract %5 [1] : f32
+  ReturnValue %6
+}
+";
+        assert_eq!(print(&module, &function), expected);
+    }
+
+    #[test]
+    fn a_construct_lists_its_blocks() {
+        let module = module("base");
+        let function = build(&module, &[Ty::I32], |b, x| b.loop_while(x, |n| n[0].less(-1), |n| [!n[0]].into())[0]);
+        let expected = "\
+function(%0: i32) {
+  %3 = Constant [-1] : i32
+  Loop {
+  ^1:
+    Branch %0 -> ^2
+  ^2(%2: i32):
+    %4 = SLessThan %2, %3 : i1
+    BranchConditional %4 -> ^3, ^4
+  ^3:
+    %5 = Not %2 : i32
+    Branch %5 -> ^2
+  ^4:
+    Merge
+  }
+  ReturnValue %2
+}
+";
+        assert_eq!(print(&module, &function), expected);
+    }
+}

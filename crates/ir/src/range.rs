@@ -86,3 +86,59 @@ fn hull(values: impl IntoIterator<Item = i128>) -> Option<Bounds> {
 fn corners(a: Bounds, b: Bounds, apply: impl Fn(i128, i128) -> i128) -> Option<Bounds> {
     hull([apply(a.0, b.0), apply(a.0, b.1), apply(a.1, b.0), apply(a.1, b.1)])
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{BINARY_OPS, COMPARISONS, INTEGERS, build, module, random_bits};
+    use crate::{Interpreter, Ty, Val};
+
+    fn random_expression<'b>(random: &mut fastrand::Rng, leaves: &[Val<'b>], depth: u32) -> Val<'b> {
+        let scalar = leaves[0].scalar();
+        if depth == 0 {
+            let constant = leaves[0].literal(random_bits(random, scalar));
+            return if random.bool() { constant } else { leaves[random.usize(..leaves.len())] };
+        }
+        let right_depth = random.u32(..depth);
+        let (a, b) = (random_expression(random, leaves, depth - 1), random_expression(random, leaves, right_depth));
+        match random.u8(..8) {
+            0 => a.compare(COMPARISONS[random.usize(..10)], b).select(a, b),
+            1 => a.compare(COMPARISONS[random.usize(..10)], b).select(b, a),
+            2 => a.resize(INTEGERS[random.usize(..4)], random.bool()).resize(scalar, random.bool()),
+            _ => a.binary(BINARY_OPS[random.usize(..BINARY_OPS.len())], b),
+        }
+    }
+
+    #[test]
+    fn a_range_contains_every_value_that_is_computed() {
+        let (module, mut random) = (module("full"), fastrand::Rng::with_seed(3));
+        let mut narrow = 0;
+        for _ in 0..20_000 {
+            let (scalar, mut range) = (INTEGERS[random.usize(..4)], 0..=0);
+            let function = build(&module, &[Ty::number(scalar, 1); 2], |_, x| {
+                let value = random_expression(&mut random, x, 3);
+                range = value.range();
+                value
+            });
+            narrow += usize::from(range.start() != range.end() && range.end().abs_diff(*range.start()) < scalar.mask());
+
+            let mut interpreter = Interpreter::new(&module, &function).unwrap();
+            for _ in 0..16 {
+                let arguments = [(); 2].map(|()| random_bits(&mut random, scalar));
+                let Ok(result) = interpreter.run(&arguments) else { continue };
+                let value = scalar.sign_extend(result[0]);
+                assert!(range.contains(&value), "{value} not in {range:?}:\n{}", crate::print(&module, &function));
+            }
+        }
+        assert!(narrow > 2000, "only {narrow} ranges say anything");
+    }
+
+    #[test]
+    fn an_assumed_range_carries_through_arithmetic() {
+        build(&module("base"), &[Ty::I32], |_, x| {
+            assert!(!x[0].is_nonnegative());
+            x[0].assume_range(0..=9);
+            assert_eq!((x[0] * 4 + 1).range(), 1..=37);
+            x[0]
+        });
+    }
+}

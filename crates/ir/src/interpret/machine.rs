@@ -128,3 +128,95 @@ fn pointee(variables: &mut [Vec<Word>], pointer: Word, words: usize) -> Result<&
     let start = pointer as u32 as usize;
     variables[(pointer >> 32) as usize].get_mut(start..start + words).ok_or(FAULT)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{build, module};
+    use crate::{Composite, Detail, Global, Modifiers, Op, Scalar, StorageClass, Val};
+    use spirv::{MemorySemantics, Scope};
+
+    #[test]
+    fn a_loop_passes_all_of_its_values_at_once() {
+        let module = module("base");
+        let function = build(&module, &[Ty::I32; 2], |b, x| {
+            b.loop_while(x, |x| x[1].differs(0), |x| [x[1], x[0].unsigned_rem(x[1])].into())[0]
+        });
+        assert_eq!(interpret(&module, &function, &[1071, 462]), Ok(vec![21]));
+
+        let endless = build(&module, &[Ty::BOOL], |b, x| b.loop_while(x, |x| x[0], |x| x.into())[0]);
+        assert_eq!(interpret(&module, &endless, &[1]), Err("a loop does not end".to_owned()));
+    }
+
+    #[test]
+    fn each_call_of_a_routine_has_its_own_results() {
+        let module = module("base");
+        let function = build(&module, &[Ty::I32], |b, x| {
+            let call = |x| b.routine("powers", &[x], |x| [(0..20).fold(x[0], |power, _| power * x[0]), !x[0]].into());
+            let (first, second) = (call(x[0]), call(x[0] + 1));
+            b.construct(Ty::I32.with_lanes(3), &[first[0], second[0], first[1]])
+        });
+        assert_eq!(module.routines().len(), 1);
+        assert_eq!(interpret(&module, &function, &[1]), Ok(vec![1, 1 << 21, 0xffff_fffe]));
+    }
+
+    #[test]
+    fn poison_is_an_error_only_where_it_matters() {
+        let module = module("base");
+        let run = |body: for<'b> fn(Val<'b>, Val<'b>) -> Val<'b>| {
+            let function = build(&module, &[Ty::I32], |_, x| body(x[0], x[0].literal(1) / x[0]));
+            interpret(&module, &function, &[0]).map_or_else(|error| error, |result| result[0].to_string())
+        };
+        assert_eq!(run(|zero, poison| zero.equals(0).select(zero + 7, poison)), "7");
+        assert_eq!(run(|zero, poison| poison & zero), "0");
+        assert_eq!(run(|zero, poison| poison + zero), "the result is poison");
+        assert_eq!(run(|zero, _| (zero - 5).binary(Op::SRem, 3)), "the result is poison");
+        assert_eq!(run(|zero, _| zero.b.allocate(Ty::I32).load(Ty::I32)), "the result is poison");
+        assert_eq!(run(|zero, poison| zero.b.choose(poison.less(0), || zero, || !zero)), "a branch depends on poison");
+    }
+
+    #[test]
+    fn a_float_out_of_range_converts_to_poison() {
+        let module = module("full");
+        let convert = |op, value: f64| {
+            let function = build(&module, &[Ty::number(Scalar::F64, 1)], |_, x| x[0].convert(op, Scalar::I8));
+            interpret(&module, &function, &[value.to_bits()]).ok().map(|result| result[0])
+        };
+        let signed = [-129.0, -128.9, 127.9, 128.0, f64::NAN].map(|value| convert(Op::ConvertFToS, value));
+        assert_eq!(signed, [None, Some(0x80), Some(127), None, None]);
+        let unsigned = [-1.0, -0.9, 255.9, 256.0].map(|value| convert(Op::ConvertFToU, value));
+        assert_eq!(unsigned, [None, Some(0), Some(255), None]);
+    }
+
+    #[test]
+    fn lanes_move_as_the_composite_ops_say() {
+        let module = module("full");
+        let function = build(&module, &[Ty::I32.with_lanes(2), Ty::I32], |b, x| {
+            let bytes = x[0].lane_at(x[1]).reinterpret(Ty::number(Scalar::I8, 4));
+            let mixed = b.assemble(&[(bytes, 3), (!bytes, 0), (bytes, 1), (bytes, 0)]);
+            let zero = bytes.lane(0).literal(0);
+            mixed.with_lane(2, zero).with_lane_at(x[1] + 2, zero + 9).reinterpret(Ty::number(Scalar::I16, 2))
+        });
+        assert_eq!(interpret(&module, &function, &[0, 0x0403_0201, 1]), Ok(vec![0xfe04, 0x0900]));
+    }
+
+    #[test]
+    fn a_global_keeps_its_contents_and_its_bounds() {
+        let (module, class) = (module("base"), StorageClass::StorageBuffer);
+        let array = module.ty(Composite::Array { element: Ty::I32, length: None, stride: Some(4) });
+        let global = module.add_global("counts", Global::new(module.pointer(module.ty(Composite::Block(array)), class)));
+        let function = build(&module, &[Ty::I32], |b, x| {
+            let path = [b.address_of(global), x[0].literal(0), x[0]];
+            let cell = b.pure(Op::AccessChain, module.pointer(Ty::I32, class), &path, Detail::None);
+            let relaxed = Modifiers::Atomic { scope: Scope::Device, semantics: MemorySemantics::empty() };
+            b.effect(Op::AtomicIAdd, Ty::I32, &[cell, x[0].literal(5)], module.detail(relaxed))
+        });
+        let mut interpreter = Interpreter::new(&module, &function).unwrap();
+        interpreter.set_global(global, &[10, 20]);
+        assert_eq!([interpreter.run(&[1]), interpreter.run(&[1])], [Ok(vec![20]), Ok(vec![25])]);
+        assert_eq!(interpreter.global(global), [Some(10), Some(30)]);
+        for outside in [2, u64::MAX] {
+            assert_eq!(interpreter.run(&[outside]), Err("an address is poison or out of bounds".to_owned()));
+        }
+    }
+}

@@ -210,3 +210,92 @@ impl Verifier<'_> {
 fn is_terminator(op: Op) -> bool {
     matches!(op, Op::Branch | Op::BranchConditional | Op::Merge | Op::Return | Op::ReturnValue)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{build, build_unverified, module};
+    use crate::{Builder, Composite, ForeignOp, ForeignType, Val};
+
+    /// The fault in a function of an i32 and a boolean.
+    fn fault(body: impl for<'b> FnOnce(&'b Builder<'b>, &[Val<'b>]) -> Val<'b>) -> String {
+        let module = module("base");
+        verify(&module, &build_unverified(&module, &[Ty::I32, Ty::BOOL], body)).unwrap_err()
+    }
+
+    #[test]
+    fn nested_constructs_and_values_that_outlive_them_are_valid() {
+        build(&module("base"), &[Ty::I32, Ty::BOOL], |b, x| {
+            let mut inner = x[0];
+            let goes_on = |n: &[Val<'_>]| {
+                inner = b.choose(x[1], || x[0] + 1, || x[0] * 2);
+                inner.less(b.val(n[0].id()))
+            };
+            b.loop_while(&x[..1], goes_on, |n| [n[0] - 1].into())[0] + inner
+        });
+    }
+
+    #[test]
+    fn a_declaration_and_foreign_control_flow_are_valid() {
+        let module = module("base");
+        let b = Builder::new(&module);
+        let parameter = b.add_argument(Function::ENTRY, module.ty(Composite::Foreign(ForeignType::new(0))));
+        assert_eq!(verify(&module, &b.function()), Ok(()));
+
+        let (op, later) = (ForeignOp::new(0), b.new_top_level_block());
+        let results = b.foreign(op, &[parameter.reinterpret(Ty::I32)], &[Ty::I32], &[vec![b.new_block()]], &[]);
+        b.foreign(op, &[], &[], &[], &[later]);
+        assert_eq!(verify(&module, &b.function()), Err("block ^1 does not end in a terminator".to_owned()));
+        b.within(later, || b.foreign(op, &results, &[], &[], &[]));
+        assert_eq!(verify(&module, &b.function()), Ok(()));
+    }
+
+    #[test]
+    fn a_use_must_be_able_to_follow_its_definition() {
+        let in_other_arm = fault(|b, x| {
+            let (then, otherwise) = (b.new_block(), b.new_block());
+            let sum = b.within(then, || x[0] + x[0]);
+            b.within(otherwise, || (!sum).keep());
+            b.selection(x[1], then, Some(otherwise));
+            x[0]
+        });
+        assert_eq!(in_other_arm, "`%3 = Not %2 : i32` (instruction 3): %2 is not defined before this use");
+        assert!(fault(|b, x| b.within(b.new_block(), || !x[0])).ends_with("%2 is not defined before this use"));
+        assert!(fault(|b, x| b.bundle(x)).ends_with("%2 is a bundle"));
+    }
+
+    #[test]
+    fn a_block_has_one_terminator_and_one_place() {
+        let early_return = fault(|b, x| {
+            b.effect(Op::Return, Ty::Void, &[], Detail::None);
+            x[0]
+        });
+        assert!(early_return.ends_with("a terminator must be last in its block"));
+
+        let module = module("base");
+        let mut function = build(&module, &[], |b, _| b.boolean(true));
+        function.later_blocks.push(Function::ENTRY);
+        assert_eq!(verify(&module, &function), Err("block ^0 is in two places".to_owned()));
+    }
+
+    #[test]
+    fn a_branch_passes_what_its_block_takes() {
+        for count in [0, 1] {
+            let fault = fault(|b, x| b.loop_while(&x[..1], |_| x[1], |_| x[1..][..count].into())[0]);
+            assert!(fault.ends_with("the values do not match the arguments of ^2"), "{fault}");
+        }
+    }
+
+    #[test]
+    fn a_construct_has_its_blocks_in_order() {
+        let module = module("base");
+        for is_loop in [false, true] {
+            let mut function = build(&module, &[Ty::BOOL], |b, x| {
+                if is_loop { _ = b.loop_while(&[], |_| x[0], |none| none.into()) } else { b.when(x[0], || ()) }
+                x[0]
+            });
+            function.structures.values_mut().next().unwrap().regions[0].swap(1, 2);
+            assert!(verify(&module, &function).unwrap_err().ends_with("its blocks have the wrong shape"));
+        }
+    }
+}

@@ -254,3 +254,90 @@ fn fits_other(module: &Module, function: &Function, instruction: &Instruction, o
         _ => false,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{build_unverified, module};
+    use crate::verify;
+
+    const F32: Ty = Ty::Number(Scalar::F32, 1);
+    const PAIR: Ty = Ty::Number(Scalar::I32, 2);
+
+    /// The verdict on a function that applies one op to its parameters.
+    fn check(module: &Module, op: Op, operands: &[Ty], result: Ty, detail: Detail) -> Result<(), String> {
+        let function = build_unverified(module, operands, |b, x| {
+            b.effect(op, result, x, detail);
+            b.boolean(true)
+        });
+        verify(module, &function)
+    }
+
+    #[test]
+    fn each_op_takes_its_own_types() {
+        let module = module("base");
+        let (int, bool) = (Ty::I32, Ty::BOOL);
+        let array = module.ty(Composite::Array { element: int, length: Some(4), stride: None });
+        let [to_int, to_float, to_array] = [int, F32, array].map(|ty| module.pointer(ty, StorageClass::Function));
+        // An op, a right signature, and a wrong one. The result comes last.
+        let rows: &[(Op, &[Ty], &[Ty])] = &[
+            (Op::IAdd, &[int, int, int], &[int, int]),
+            (Op::IAdd, &[PAIR, PAIR, PAIR], &[PAIR, int, PAIR]),
+            (Op::BitwiseAnd, &[int, int, int], &[bool, bool, bool]),
+            (Op::LogicalNot, &[bool, bool], &[int, int]),
+            (Op::Fma, &[F32, F32, F32, F32], &[int, int, int, int]),
+            (Op::ShiftLeftLogical, &[int, int, int], &[PAIR, int, PAIR]),
+            (Op::IEqual, &[int, int, bool], &[PAIR, PAIR, bool]),
+            (Op::IsNan, &[F32, bool], &[F32, F32]),
+            (Op::ConvertSToF, &[int, F32], &[F32, int]),
+            (Op::Bitcast, &[F32, int], &[PAIR, F32]),
+            (Op::Select, &[bool, int, int, int], &[bool, PAIR, PAIR, PAIR]),
+            (Op::CompositeConstruct, &[int, int, PAIR], &[int, PAIR]),
+            (Op::VectorExtractDynamic, &[PAIR, int, int], &[PAIR, F32, int]),
+            (Op::Load, &[to_int, int], &[to_int, F32]),
+            (Op::Store, &[to_int, int, Ty::Void], &[to_float, int, Ty::Void]),
+            (Op::AccessChain, &[to_array, int, to_int], &[to_array, int, to_float]),
+            (Op::Variable, &[to_int], &[int]),
+        ];
+        for &(op, right, wrong) in rows {
+            let [right, wrong] = [right, wrong].map(|types| {
+                let (&result, operands) = types.split_last().unwrap();
+                check(&module, op, operands, result, Detail::None)
+            });
+            assert_eq!(right, Ok(()));
+            assert!(wrong.is_err_and(|fault| fault.contains("does not give this result")), "{op:?}");
+        }
+    }
+
+    #[test]
+    fn a_position_must_be_inside_its_vector() {
+        let extract = |lane| check(&module("base"), Op::CompositeExtract, &[PAIR], Ty::I32, Detail::Position(lane));
+        assert!(extract(1).is_ok() && extract(2).is_err());
+    }
+
+    #[test]
+    fn the_target_must_have_the_types_and_the_instruction() {
+        let unary = |target, op, ty| check(&module(target), op, &[ty], ty, Detail::None);
+        let (long, wide, double) = (Ty::number(Scalar::I64, 1), Ty::I32.with_lanes(8), Ty::number(Scalar::F64, 1));
+        assert!(unary("base", Op::Not, long).unwrap_err().ends_with("the target lacks i64"));
+        assert!(unary("full", Op::Not, wide).unwrap_err().ends_with("the target lacks vectors of 8 lanes"));
+        assert!(unary("full", Op::Sin, double).unwrap_err().ends_with("Glsl lacks it for this type"));
+        for (op, ty) in [(Op::Not, long), (Op::Not, wide), (Op::Sin, double)] {
+            assert_eq!(unary("opencl", op, ty), Ok(()));
+        }
+    }
+
+    #[test]
+    fn each_op_takes_its_own_kind_of_detail() {
+        let module = module("base");
+        let pointer = module.pointer(Ty::I32, StorageClass::Workgroup);
+        assert_eq!(check(&module, Op::FAdd, &[F32; 2], F32, Detail::Exact), Ok(()));
+        for verdict in [
+            check(&module, Op::IAdd, &[Ty::I32; 2], Ty::I32, Detail::Exact),
+            check(&module, Op::CompositeExtract, &[PAIR], Ty::I32, Detail::None),
+            check(&module, Op::AtomicIAdd, &[pointer, Ty::I32], Ty::I32, Detail::None),
+        ] {
+            assert!(verdict.unwrap_err().contains("cannot have the detail"));
+        }
+    }
+}
