@@ -5,3 +5,5 @@
 
 pub mod memory;
 pub mod numbers;
+#[cfg(test)]
+mod testing;

@@ -1,4 +1,14 @@
 //! Loads and stores through a view.
+//!
+//! ```text
+//! memref<?xi8> on a target without 8-bit storage:
+//!
+//! load  %m[%i]       =>   word = Load cells[i >> 2];  shift = (i & 3) * 8;  word >> shift
+//! store %v, %m[%i]   =>   AtomicAnd cells[i >> 2], ~(0xff << shift)
+//!                         AtomicOr  cells[i >> 2], (v & 0xff) << shift
+//! ```
+//!
+//! A *slot* is the place of one number in the CPU's layout, and a *cell* is an element of the SPIR-V array.
 
 use crate::numbers::{Extension, Num};
 use smallvec::SmallVec;
@@ -42,8 +52,13 @@ impl<'b> Field<'b> {
 impl<'b> View<'b> {
     /// How many elements lie between the base pointer and the one at `indices`.
     pub fn element_index(&self, indices: &[Val<'b>]) -> Val<'b> {
-        let terms = indices.iter().zip(&self.dimensions);
-        self.b().sharing(|| terms.fold(self.offset, |sum, (&index, dimension)| add_last(sum, index * dimension.stride)))
+        self.b().sharing(|| {
+            let mut sum = self.offset;
+            for (&index, dimension) in indices.iter().zip(&self.dimensions) {
+                sum = add_last(sum, index * dimension.stride);
+            }
+            sum
+        })
     }
 
     /// `indices` has one entry for each dimension of the memref and then of its element.
@@ -58,7 +73,8 @@ impl<'b> View<'b> {
     }
 
     /// The addresses of `count` slots along the last dimension.
-    fn run(&self, first: Address<'b>, count: usize) -> SmallVec<Address<'b>, 4> {
+    fn consecutive(&self, first: Address<'b>, count: usize) -> SmallVec<Address<'b>, 4> {
+        // Scalar elements follow each other by the last stride, and the lanes of a vector element slot by slot.
         let step = self.dimensions.last().filter(|_| self.slots.row_stride == 1 && self.ty.element.shape.is_empty());
         let nth = |n: usize| match (n, step) {
             (0, _) => first,
@@ -136,23 +152,26 @@ impl<'b> View<'b> {
 
     fn load_slots(&self, root: &Root<'b>, first: Address<'b>, count: usize) -> Num<'b> {
         let (b, slots) = (self.b(), self.slots);
+        // Take the widest access that the layout allows: a row that is one cell, whole words, or slot by slot.
         if let Some(row) = self.whole_row(root, first, count) {
             return Num::from_parts(slots.number, &[row.load()]);
         }
         if let Some(words) = self.whole_words(root, first, count) {
-            let lanes = words.iter().flat_map(|fields| {
+            let mut lanes = SmallVec::<_, 4>::new();
+            for fields in &words {
                 let word = fields[0].word.load();
-                fields.iter().map(move |field| (field.contents(word).val, 0))
-            });
-            let val = b.assemble(&lanes.collect::<SmallVec<_, 4>>());
+                lanes.extend(fields.iter().map(|field| (field.contents(word).val, 0)));
+            }
+            let val = b.assemble(&lanes);
             return decode(slots,Num { val, element: Element::Int(slots.bits) });
         }
         let mut together = self.load_slot(root, first);
         if count > 1 {
-            let others = self.run(first, count).into_iter().skip(1).map(|address| self.load_slot(root, address).val);
-            together.val = b.assemble(
-                &[together.val].into_iter().chain(others).map(|slot| (slot, 0)).collect::<SmallVec<_, 4>>(),
-            );
+            let mut lanes = SmallVec::<_, 4>::from([(together.val, 0)]);
+            for &address in &self.consecutive(first, count)[1..] {
+                lanes.push((self.load_slot(root, address).val, 0));
+            }
+            together.val = b.assemble(&lanes);
         }
         if let Cell::Bits(_) = root.storage.cell { decode(slots,together) } else { together }
     }
@@ -173,7 +192,7 @@ impl<'b> View<'b> {
             }
             return;
         }
-        for (lane, address) in self.run(first, value.lanes()).into_iter().enumerate() {
+        for (lane, address) in self.consecutive(first, value.lanes()).into_iter().enumerate() {
             self.store_slot(root, address, contents.with(contents.val.lane(lane)));
         }
     }
@@ -194,6 +213,7 @@ impl<'b> View<'b> {
             let word = root.cell(b.sharing(|| first.row * (row_stride / per_word) + position), None);
             (0..32).step_by(bits as usize).map(|shift| Field { word, shift: b.integer(Ty::I32, shift), bits }).collect()
         };
+        // Every row, and the first and last of these lanes, must lie at the edge of a word.
         let is_aligned = [row_stride, start, count].iter().all(|slots| slots % per_word == 0);
         is_aligned.then(|| (start / per_word..(start + count) / per_word).map(fields).collect())
     }
@@ -286,4 +306,145 @@ pub(super) fn decode(slots: Slots, contents: Num<'_>) -> Num<'_> {
 pub(super) fn encode(slots: Slots, value: Num<'_>) -> Num<'_> {
     let extension = if slots.number == Element::Index { Extension::Sign } else { Extension::Zero };
     value.to_bits().resize(Element::Int(slots.bits), extension)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::memory::{Place, Storage, Usage};
+    use crate::numbers::Combiner;
+    use crate::testing::{Kernel, mask, module, random_integer, with_noise};
+    use spirvify_ir::{Global, StorageClass, Symbol};
+    use spirvify_types::{MemRefType, VectorType};
+    use std::rc::Rc;
+
+    const ELEMENTS: usize = 11;
+
+    /// A buffer of `ELEMENTS` elements in a global variable, and the bits that the CPU would have in it.
+    struct Buffer {
+        ty: VectorType,
+        storage: Storage,
+        global: Symbol,
+        bits: Vec<bool>,
+    }
+
+    impl Buffer {
+        fn new(module: &spirvify_ir::Module, ty: VectorType, class: StorageClass, usage: &Usage) -> Self {
+            let storage = Storage::new(&ty, Some(ELEMENTS as i128), class, &module.target, usage).unwrap();
+            let global = module.add_global("buffer", Global::new(storage.pointer(module)));
+            let cell = storage.cell_type();
+            let bits = vec![false; storage.cell_count() * cell.lanes() * cell.scalar().width() as usize];
+            Self { ty, storage, global, bits }
+        }
+
+        fn view<'b>(&self, b: &'b spirvify_ir::Builder<'b>) -> View<'b> {
+            let ty = Rc::new(MemRefType::dense(self.ty.clone(), &[ELEMENTS]));
+            View::new(b, ty, [Root::new(self.storage, Place::Global(self.global))].into(), || unreachable!())
+        }
+
+        fn read(&self, start: usize, count: usize) -> u128 {
+            self.bits[start..start + count].iter().rev().fold(0, |high, &bit| high << 1 | u128::from(bit))
+        }
+
+        fn write(&mut self, start: usize, count: usize, value: u128) {
+            for place in 0..count {
+                self.bits[start + place] = value >> place & 1 == 1;
+            }
+        }
+
+        fn words(&self) -> Vec<u64> {
+            let width = self.storage.cell_type().scalar().width() as usize;
+            (0..self.bits.len()).step_by(width).map(|start| self.read(start, width) as u64).collect()
+        }
+
+        /// Runs a kernel on the current contents. Returns its result and the contents that it leaves.
+        fn run(&self, kernel: &mut Kernel, arguments: &[u128]) -> (u128, Vec<u64>) {
+            kernel.interpreter.set_global(self.global, &self.words());
+            let result = kernel.run(arguments);
+            (result, kernel.interpreter.global(self.global).iter().map(|word| word.unwrap()).collect())
+        }
+    }
+
+    /// Stores and loads one number at a time. `slot` is the bits that the CPU gives it, `row` the slots of an element.
+    fn check_layout(target: &str, number: &str, shape: &[usize], slot: usize, row: usize) {
+        let (module, mut random) = (module(target), fastrand::Rng::with_seed(1));
+        let element: Element = number.parse().unwrap();
+        let (width, ty) = (element.width(), VectorType::new(element, shape));
+        let mut buffer = Buffer::new(&module, ty.clone(), StorageClass::StorageBuffer, &Usage::default());
+        let parameters = [Element::Index, Element::Index, Element::Int(width)];
+        let mut store = Kernel::new(&module, &parameters, |b, x| {
+            buffer.view(b).store(&[x[0].val, x[1].val][..=shape.len()], x[2].bits_as(element));
+            x[0]
+        });
+        let mut load = Kernel::new(&module, &parameters[..2], |b, x| {
+            buffer.view(b).load(&[x[0].val, x[1].val][..=shape.len()], 1).to_bits()
+        });
+        for _ in 0..200 {
+            let (index, lane) = (random.usize(..ELEMENTS), random.usize(..ty.row_length()));
+            let (start, value) = ((index * row + lane) * slot, random_integer(&mut random, width));
+            let arguments = [index as u128, lane as u128, with_noise(&mut random, value, width)];
+            let context = format!("{shape:?} x {number} on {target}: {arguments:#x?}");
+            assert_eq!(buffer.run(&mut load, &arguments[..2]).0, buffer.read(start, width as usize), "{context}");
+            let (_, stored) = buffer.run(&mut store, &arguments);
+            buffer.write(start, slot, value);
+            assert_eq!(stored, buffer.words(), "{context}");
+        }
+    }
+
+    #[test]
+    fn scalars_lie_where_the_cpu_has_them() {
+        let integers = [("i1", 8), ("i2", 2), ("i4", 4), ("i7", 8), ("i8", 8), ("i16", 16), ("i24", 32), ("i40", 64)];
+        let others = [("i64", 64), ("i65", 128), ("f32", 32), ("bf16", 16), ("f4E2M1FN", 4), ("complex<f32>", 64)];
+        for target in ["base", "full", "base+Int8+Int16"] {
+            for (number, slot) in integers.into_iter().chain(others) {
+                check_layout(target, number, &[], slot, 1);
+            }
+        }
+    }
+
+    #[test]
+    fn the_lanes_of_a_vector_lie_in_a_padded_row() {
+        for target in ["base", "full"] {
+            for (number, lanes, slot, row) in [("i1", 5, 1, 8), ("i8", 3, 8, 4), ("i16", 4, 16, 4), ("i64", 3, 64, 4)] {
+                check_layout(target, number, &[lanes], slot, row);
+            }
+        }
+    }
+
+    #[test]
+    fn a_packed_vector_that_fills_words_is_moved_whole() {
+        let (module, element) = (module("base"), Element::Int(16));
+        let mut buffer = Buffer::new(&module, VectorType::new(element, &[4]), StorageClass::StorageBuffer, &Usage::default());
+        let mut reverse_into_next = Kernel::new(&module, &[Element::Index], |b, x| {
+            let row = buffer.view(b).load(&[x[0].val, b.index(0)], 4);
+            let reversed = b.assemble(&[3, 2, 1, 0].map(|lane| (row.val, lane)));
+            buffer.view(b).store(&[x[0].val + 1, b.index(0)], row.with(reversed));
+            assert!(!spirvify_ir::print(&module, &b.function()).contains("Atomic"));
+            x[0]
+        });
+        buffer.write(2 * 64, 64, 0x8004_8003_8002_8001);
+        let (_, stored) = buffer.run(&mut reverse_into_next, &[2]);
+        buffer.write(3 * 64, 64, 0x8001_8002_8003_8004);
+        assert_eq!(stored, buffer.words());
+    }
+
+    #[test]
+    fn an_atomic_update_leaves_the_rest_of_its_word_alone() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for (target, width) in [("base", 4), ("base", 8), ("base", 32), ("full", 8), ("full", 16)] {
+            let (module, element) = (module(target), Element::Int(width));
+            let usage = Usage { exchanged: [element].into_iter().collect(), ..Usage::default() };
+            let mut buffer = Buffer::new(&module, VectorType::new(element, &[]), StorageClass::Workgroup, &usage);
+            let mut add = Kernel::new(&module, &[Element::Index, element], |b, x| {
+                buffer.view(b).atomic_combine(&[x[0].val], Some(Combiner::Add), x[1]).unwrap()
+            });
+            for _ in 0..100 {
+                let (index, term) = (random.usize(..ELEMENTS), random_integer(&mut random, width));
+                let (start, count) = (index * width as usize, width as usize);
+                let (old, found) = (buffer.read(start, count), buffer.run(&mut add, &[index as u128, term]));
+                buffer.write(start, count, (old + term) & mask(width));
+                assert_eq!(found, (old, buffer.words()), "{element} on {target}");
+            }
+        }
+    }
 }

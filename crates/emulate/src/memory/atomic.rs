@@ -1,4 +1,13 @@
 //! Atomic updates: one instruction where the target has it, else compare-and-exchange.
+//!
+//! ```text
+//! addi on i32   =>   old = AtomicIAdd cell, x
+//! mulf on f32   =>   seen = Load cell
+//!                    loop {
+//!                        found = AtomicCompareExchange cell, bits(float(seen) * x), seen
+//!                        if found == seen { break } else { seen = found }
+//!                    }
+//! ```
 
 use crate::numbers::{Combiner, Num};
 use spirv::{MemorySemantics, Scope};
@@ -61,6 +70,7 @@ impl<'b> View<'b> {
             self.check_atomic(root, is_direct(root))?;
         }
         let val = self.through_roots(&|root| match direct {
+            // No other invocation sees private memory, so a load and a store will do.
             _ if root.storage.class.is_private() => {
                 let only = Self {
                     roots: self.roots.iter().filter(|own| std::ptr::eq(&***own, root)).cloned().collect(),
@@ -96,6 +106,7 @@ impl<'b> View<'b> {
     fn exchange_loop(&self, root: &Root<'b>, indices: &[Val<'b>], update: &dyn Fn(Num<'b>) -> Num<'b>) -> Num<'b> {
         assert!(matches!(root.storage.cell, Cell::Bits(_)), "the module's usage asks for words");
         let (slots, address) = (self.slots, self.address(indices));
+        // A packed element is exchanged with its whole word, so a change to a neighbour also means another try.
         let field = self.field(root, address);
         let cell = field.as_ref().map_or_else(|| self.cells(root, address)[0], |field| field.word);
         let number = |word: Val<'b>| decode(slots,field.as_ref().map_or(word.into(), |field| field.contents(word)));

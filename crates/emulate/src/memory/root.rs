@@ -1,4 +1,10 @@
 //! The arrays that views point into.
+//!
+//! ```text
+//! cell i of a storage buffer       =>   AccessChain buffer, 0, i
+//! cell i of a uniform buffer       =>   AccessChain buffer, 0, i >> 2, i & 3
+//! cell i behind OpenCL's pointer   =>   PtrAccessChain pointer, i
+//! ```
 
 use smallvec::SmallVec;
 use spirv::MemoryAccess;
@@ -7,6 +13,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 use super::storage::Storage;
 
+/// Where the pointer to an array comes from.
 #[derive(Clone, Copy)]
 pub enum Place<'b> {
     /// A parameter or a variable of this function.
@@ -16,6 +23,7 @@ pub enum Place<'b> {
     Binding(Val<'b>, [u32; 2]),
 }
 
+/// One SPIR-V array: a buffer, an allocation or a global.
 pub struct Root<'b> {
     pub storage: Storage,
     place: Cell<Place<'b>>,

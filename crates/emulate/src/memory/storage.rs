@@ -1,4 +1,10 @@
 //! How a memref's elements lie in a SPIR-V array. In memory that others see, the bytes are the CPU's.
+//!
+//! ```text
+//! memref<8xf32>             =>   array<8 x f32>              cells are parts
+//! memref<8xvector<4xf32>>   =>   array<8 x vector<4xf32>>    cells are rows
+//! memref<8xi8>, no Int8     =>   array<2 x i32>              cells are bits
+//! ```
 
 use crate::numbers::part_bits;
 use rustc_hash::FxHashSet;
@@ -17,8 +23,7 @@ pub struct Usage {
     pub exchanged: FxHashSet<Element>,
 }
 
-
-
+/// What an element of the SPIR-V array is.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Cell {
     /// One for each part of a number, as it is held in registers.
@@ -29,6 +34,7 @@ pub(super) enum Cell {
     Bits(Scalar),
 }
 
+/// The storage class, the cells and the length of the array that holds a memref.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Storage {
     pub class: StorageClass,
@@ -149,10 +155,13 @@ impl Cell {
         let is_one_fragment = parts == 1 && (2..=NESTED_LANES).contains(&element.row_length());
 
         if (usage.views_bytes && *element == VectorType::new(Element::Int(8), &[])) || class == StorageClass::Uniform {
+            // Any type can be read from words, and a uniform buffer has nothing narrower.
             Self::Bits(Scalar::I32)
         } else if !class.is_private() && usage.exchanged.contains(&element.element) {
+            // Compare-and-exchange takes only integers of 32 or 64 bits.
             Self::Bits(storable_integer(slots.bits.max(32)).unwrap_or(Scalar::I32))
         } else if !class.is_private() && !is_as_in_registers {
+            // Shared memory has the CPU's bytes, which are not those of the register.
             Self::Bits(storable_integer(slots.bits).unwrap_or(Scalar::I32))
         } else if is_one_fragment && !usage.splits_rows && !(element.row_length() == 3 && class.has_explicit_layout()) {
             // Upstream's ABI pass would give an array of three-lane vectors a stride that Vulkan rejects.

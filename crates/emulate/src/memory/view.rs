@@ -1,4 +1,9 @@
 //! What a memref is once its ops are gone.
+//!
+//! ```text
+//! memref<?x8xf32>                               offset 0            sizes [%n, 8]   strides [8, 1]
+//! its subview [%i, 2] [4, 3] [1, 2]        =>   offset %i * 8 + 2   sizes [4, 3]    strides [8, 2]
+//! ```
 
 use smallvec::SmallVec;
 use spirvify_ir::{Builder, Val, Vals};
@@ -76,6 +81,7 @@ impl<'b> View<'b> {
     ) -> Result<Self> {
         let (old, new) = (self.slots, Slots::of(&ty.element));
         let start = self.base + self.offset * old.count() + bytes;
+        // `start` counts slots of the old element, and `base` those of the new one.
         let base = match (old.bits, new.bits) {
             (from, to) if from >= to => start * (from / to),
             (from, to) if start.as_integer().is_some_and(|start| start % i64::from(to / from) != 0) => {
@@ -117,6 +123,7 @@ impl<'b> View<'b> {
     }
 }
 
+/// The dimensions of the identity layout, in which the last one varies fastest.
 fn contiguous<'b>(sizes: &[Val<'b>]) -> SmallVec<Dimension<'b>, 4> {
     let mut dimensions = SmallVec::<Dimension, 4>::new();
     for &size in sizes.iter().rev() {

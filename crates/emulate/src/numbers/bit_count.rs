@@ -1,4 +1,10 @@
 //! Counting bits. Vulkan counts only in 32-bit words, so every width goes word by word.
+//!
+//! ```text
+//! math.ctpop %x : i64   =>   BitCount low + BitCount high
+//! math.ctlz  %x : i8    =>   8 - (FindUMsb (x & 0xff) + 1)
+//! math.cttz  %x         =>   ctpop ((x - 1) & ~x)
+//! ```
 
 use super::num::{Extension, Num};
 use super::words::bit_length;

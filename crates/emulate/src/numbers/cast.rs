@@ -1,4 +1,10 @@
 //! Conversions between number types.
+//!
+//! ```text
+//! arith.extsi   %x : i8 to i64, without either   =>   low = (x << 24) >>s 24;  high = low >>s 31
+//! arith.truncf  %x : f64 to bf16                 =>   round_to_bf16(x rounded to odd as an f32)
+//! arith.bitcast %x : bf16 to i16                 =>   (Bitcast x : i32) >> 16
+//! ```
 
 use super::integer::bool_to;
 use super::num::{Extension, Num};
@@ -18,6 +24,7 @@ impl<'b> Num<'b> {
         if self.element == Element::BOOL && count == 1 {
             return Self { val: bool_to(self.val, scalar, extension), element: to };
         }
+        // Only a wider result sees the bits above the width.
         let val = self.extended(if to.width() > self.width() { extension } else { Extension::Any });
         let signed = extension == Extension::Sign;
         let val = match (scalar, val.is_bundle()) {
@@ -79,6 +86,7 @@ impl<'b> Num<'b> {
             return self;
         }
         let holder = format.holder(self.b().target());
+        // Two roundings to nearest could differ from one, so the step to f32 rounds to odd.
         let val = if self.format() == FloatFormat::F64 && format.width() < 32 {
             narrow_to_odd(self.val)
         } else {
@@ -155,11 +163,13 @@ impl<'b> Num<'b> {
     pub fn concatenate(pieces: &[Self]) -> Self {
         let width = pieces[0].width();
         let whole = Element::Int(width * pieces.len() as u32);
-        let placed = (0..).zip(pieces).map(|(position, piece)| {
+        let mut joined: Option<Self> = None;
+        for (position, piece) in (0..).zip(pieces) {
             let wide = piece.resize(whole, Extension::Zero);
-            wide.int(Op::ShiftLeftLogical, wide.literal(position * i64::from(width)))
-        });
-        placed.reduce(|low, high| low.int(Op::BitwiseOr, high)).expect("at least one piece")
+            let placed = wide.int(Op::ShiftLeftLogical, wide.literal(position * i64::from(width)));
+            joined = Some(joined.map_or(placed, |low| low.int(Op::BitwiseOr, placed)));
+        }
+        joined.expect("at least one piece")
     }
 }
 
@@ -175,6 +185,86 @@ fn narrow_to_odd(double: Val<'_>) -> Val<'_> {
 pub(super) fn rounded_to_odd<'b>(nearest: Val<'b>, is_inexact: Val<'b>, is_too_large: Val<'b>) -> Val<'b> {
     let float = Num::from(nearest);
     let bits = float.to_bits();
+    // Neighbouring floats have neighbouring bits, so one less is the next towards zero.
     let truncated = bits.int(Op::ISub, Num::from(is_too_large).resize(bits.element, Extension::Zero));
     nearest.except(is_inexact, truncated.int(Op::BitwiseOr, bits.literal(1)).bits_as(float.element).val)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{Kernel, mask, module, random_integer, signed, with_noise};
+
+    const WIDTHS: [u32; 11] = [1, 7, 8, 16, 24, 32, 33, 64, 65, 100, 128];
+
+    /// Each target, with each width and both extensions.
+    fn cases(targets: &[&'static str]) -> Vec<(&'static str, u32, Extension)> {
+        let mut cases = Vec::new();
+        for &target in targets {
+            for width in WIDTHS {
+                cases.extend([(target, width, Extension::Zero), (target, width, Extension::Sign)]);
+            }
+        }
+        cases
+    }
+
+    #[test]
+    fn an_integer_is_truncated_or_extended() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for (target, from, extension) in cases(&["base", "full"]) {
+            let module = module(target);
+            for to in WIDTHS {
+                let mut kernel = Kernel::new(&module, &[Element::Int(from)], |_, x| x[0].resize(Element::Int(to), extension));
+                for _ in 0..50 {
+                    let bits = random_integer(&mut random, from);
+                    let extended = if extension == Extension::Sign { signed(bits, from) as u128 } else { bits };
+                    let found = kernel.run(&[with_noise(&mut random, bits, from)]);
+                    assert_eq!(found, extended & mask(to), "i{from} to i{to} on {target}: {bits:#x}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn an_integer_rounds_once_to_a_float() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for (target, width, extension) in cases(&["base+Float64", "full"]) {
+            let [mut single, mut double] = [FloatFormat::F32, FloatFormat::F64].map(|to| {
+                Kernel::new(&module(target), &[Element::Int(width)], |_, x| x[0].int_to_float(Element::Float(to), extension))
+            });
+            for _ in 0..500 {
+                // Sums of two often lie at a tie, or just beside one.
+                let bits = random_integer(&mut random, width).wrapping_add(random_integer(&mut random, width)) & mask(width);
+                let expected = match extension {
+                    Extension::Sign => (signed(bits, width) as f32, signed(bits, width) as f64),
+                    _ => (bits as f32, bits as f64),
+                };
+                let noisy = [with_noise(&mut random, bits, width)];
+                let found = (f32::from_bits(single.run(&noisy) as u32), f64::from_bits(double.run(&noisy) as u64));
+                assert_eq!(found, expected, "i{width} on {target}: {bits:#x}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_float_is_truncated_to_an_integer() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for (target, width, extension) in cases(&["base+Float64", "full"]) {
+            for from in [FloatFormat::F32, FloatFormat::F64] {
+                let to = Element::Int(width);
+                let mut kernel = Kernel::new(&module(target), &[Element::Float(from)], |_, x| x[0].float_to_int(to, extension));
+                let is_signed = extension == Extension::Sign;
+                let limit = 2_f64.powi(width as i32 - i32::from(is_signed));
+                for _ in 0..300 {
+                    let size = random.f64() * limit / 2_f64.powi(random.i32(0..=width as i32));
+                    let bits = from.encode(if is_signed && random.bool() { -size } else { size });
+                    let value = from.decode(bits);
+                    if value < limit {
+                        let expected = if is_signed { value as i128 as u128 } else { value as u128 };
+                        assert_eq!(kernel.run(&[bits.into()]), expected & mask(width), "{value} to {to} on {target}");
+                    }
+                }
+            }
+        }
+    }
 }

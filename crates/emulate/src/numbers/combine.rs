@@ -22,7 +22,6 @@ pub enum Combiner {
     MaxNumber,
 }
 
-
 /// Each one's keyword in the `vector` and `gpu` dialects, and its op for integers and for floats.
 const SPELLINGS: [(Combiner, &str, &str, &str); 13] = [
     (Add, "add", "arith.addi", "arith.addf"),

@@ -1,4 +1,9 @@
 //! `arith.truncf` with a rounding mode: rounds to nearest even, then steps to a neighbour if the mode says so.
+//!
+//! ```text
+//! 1.3 : f32 to f8E5M2 lies between 1.25 and 1.5     upward   =>    1.5      downward   =>    1.25
+//! -1.3                                              upward   =>   -1.25     downward   =>   -1.5
+//! ```
 
 use super::float_bits::FloatBits;
 use super::math::uncontracted;
@@ -20,6 +25,7 @@ impl Num<'_> {
         let (x, size) = (self.widened().val, self.with(self.val.abs()));
         let [below, above] = size.neighbours(to);
         let [size, low, high] = [size, below, above].map(|number| number.convert_float(x.scalar().into()).val);
+        // The last mode is to nearest with ties away from zero.
         let rounds_away = match mode {
             DOWNWARD => x.less(0.0),
             UPWARD => x.greater(0.0),

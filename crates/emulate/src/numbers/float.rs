@@ -1,4 +1,10 @@
 //! Basic float arithmetic. A format that the device lacks is computed in f32 and rounded after each step.
+//!
+//! ```text
+//! arith.addf %a, %b : f32     =>   FAdd a, b
+//! arith.addf %a, %b : bf16    =>   round_to_bf16(FAdd a, b)
+//! arith.mulf %a, 0.0 : f32    =>   |a| < inf ? (a's sign bit ? -0.0 : 0.0) : NaN      (on Vulkan)
+//! ```
 
 use super::float_bits::FloatBits;
 use super::num::Num;
@@ -75,6 +81,7 @@ impl<'b> Num<'b> {
         } else {
             (extreme.prefers(a, b) | a.is_nan()).select(a, b)
         };
+        // The two zeros compare as equal, so their sign bits must decide.
         if !flags.contains(FastMath::NSZ) && !is_never_zero(a) && !is_never_zero(b) {
             result = a.equals(b).select(extreme.of_equals(a, b), result);
         }

@@ -1,4 +1,9 @@
 //! Taking an f32 or an f64 apart and putting one together, with code that serves both.
+//!
+//! ```text
+//! 12.0.decomposed(1.0)   =>   (1.5, 3)
+//! 1.5.scaled(3)          =>   1.5 * 2^1 * 2^2
+//! ```
 
 use super::words::{join_words, split_words};
 use spirvify_ir::{Op, Scalar, Ty, Val};
@@ -106,9 +111,11 @@ impl<'b> FloatBits<'b> for Val<'b> {
     }
 
     fn decomposed(self, lowest: f64) -> (Self, Self) {
+        // A subnormal number is scaled up first, so that its exponent bits tell its size.
         let is_subnormal = self.less(2_f64.powi(1 - self.largest_exponent()));
         let normal = self.except(is_subnormal, self * 2_f64.powi(self.digits()));
         let high = normal.high_word();
+        // Subtracting the bits of `lowest` borrows from the exponent just when the significand is below that of `lowest`.
         let exponent = (high - self.literal(lowest).high_word()).shift_right_signed(self.exponent_shift());
         let significand = normal.with_high_word(high - (exponent << self.exponent_shift()));
         (significand, exponent.except(is_subnormal, exponent - self.digits()))

@@ -2,6 +2,12 @@
 //!
 //! Each instruction says how it needs its operands extended. Beneath that, one function handles `i1`,
 //! widths that do not fill their holder, and limbs.
+//!
+//! ```text
+//! arith.addi  %a, %b : i24   =>   IAdd a, b                          (the high bits do not matter)
+//! arith.divui %a, %b : i24   =>   UDiv (a & 0xffffff), (b & 0xffffff)
+//! arith.addi  %a, %b : i1    =>   LogicalNotEqual a, b
+//! ```
 
 use super::limbs;
 use super::num::{Extension, Num};
@@ -95,6 +101,7 @@ impl<'b> Num<'b> {
         if let (Element::BOOL, Some(logical)) = (self.element, logical) {
             return self.with(self.val.binary(logical, other.val));
         }
+        // With their spare bits defined, the operands are those of the same op at the holder's width.
         let (left, right) = (self.extended(left), other.extended(right));
         let result = match op {
             _ if left.is_bundle() => limbs::binary(op, left, right),
@@ -154,6 +161,7 @@ impl<'b> Num<'b> {
     }
 
     pub fn unsigned_ceil_div(self, divisor: Self) -> Self {
+        // `(a - 1) / b + 1` cannot overflow, as `(a + b - 1) / b` can.
         let one = self.literal(1);
         self.int(Op::ISub, one).int(Op::UDiv, divisor).int(Op::IAdd, one).if_else(self.is_nonzero(), self)
     }
@@ -183,6 +191,7 @@ impl<'b> Num<'b> {
             let (low, high) = self.val.extended(op, other.val);
             return [self.with(low), self.with(high)];
         }
+        // Other widths multiply at twice their own, and split the product.
         let doubled = Element::Int(2 * self.width());
         let product = self.resize(doubled, extension).int(Op::IMul, other.resize(doubled, extension));
         let high = product.int(Op::ShiftRightLogical, product.literal(self.width().into()));
@@ -224,4 +233,146 @@ fn signed_remainder<'b>(dividend: Val<'b>, divisor: Val<'b>) -> Val<'b> {
     let signed = is_own_size.select(remainder, negated);
     // The minimum is its own magnitude as well.
     size.less(0).select(negated, signed)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numbers::Rule;
+    use crate::testing::{Kernel, mask, module, random_integer, signed, with_noise};
+
+    const TARGETS: [&str; 3] = ["base", "full", "opencl"];
+    const WIDTHS: [u32; 15] = [1, 2, 7, 8, 16, 24, 31, 32, 33, 48, 64, 65, 96, 127, 128];
+
+    /// What an op gives for operands of this width; `None` where MLIR leaves it undefined.
+    fn reference(name: &str, a: u128, b: u128, width: u32) -> Option<u128> {
+        let (signed_a, signed_b) = (signed(a, width), signed(b, width));
+        let shift = (b < width.into()).then_some(b);
+        let overflows = a == 1 << (width - 1) && signed_b == -1;
+        let quotient = signed_a.checked_div(signed_b).filter(|_| !overflows);
+        let remainder = quotient.map(|_| signed_a % signed_b);
+        // The sign of what truncation drops from the quotient.
+        let excess = remainder.map(|remainder| remainder.signum() * signed_b.signum());
+        let bits = match name {
+            "arith.addi" => a.wrapping_add(b),
+            "arith.subi" => a.wrapping_sub(b),
+            "arith.muli" => a.wrapping_mul(b),
+            "arith.divui" => a.checked_div(b)?,
+            "arith.remui" => a.checked_rem(b)?,
+            "arith.ceildivui" => (b != 0).then(|| a.div_ceil(b))?,
+            "arith.divsi" => quotient? as u128,
+            "arith.remsi" => remainder? as u128,
+            "arith.floordivsi" => (quotient? + excess?.min(0)) as u128,
+            "arith.ceildivsi" => (quotient? + excess?.max(0)) as u128,
+            "arith.andi" => a & b,
+            "arith.ori" => a | b,
+            "arith.xori" => a ^ b,
+            "arith.shli" => a << shift?,
+            "arith.shrui" => a >> shift?,
+            "arith.shrsi" => (signed_a >> shift?) as u128,
+            "arith.minsi" => signed_a.min(signed_b) as u128,
+            "arith.maxsi" => signed_a.max(signed_b) as u128,
+            "arith.minui" => a.min(b),
+            "arith.maxui" => a.max(b),
+            "math.absi" => signed_a.unsigned_abs(),
+            "math.ctpop" => a.count_ones().into(),
+            "math.ctlz" => (a.leading_zeros() + width - 128).into(),
+            "math.cttz" => a.trailing_zeros().min(width).into(),
+            _ => panic!("{name} has no reference"),
+        };
+        Some(bits & mask(width))
+    }
+
+    /// Tries each op with two variables, and with a constant on either side, which takes other paths.
+    fn check(dialect: &str, names: &[&str]) {
+        let mut random = fastrand::Rng::with_seed(1);
+        for (target, width) in TARGETS.into_iter().flat_map(|target| WIDTHS.map(|width| (target, width))) {
+            let (module, element) = (module(target), Element::Int(width));
+            for name in names.iter().map(|name| format!("{dialect}.{name}")) {
+                let operands = |random: &mut fastrand::Rng| {
+                    let (left, right) = (random_integer(random, width), random_integer(random, width));
+                    [left, if name.starts_with("arith.sh") { random.u32(..width).into() } else { right }]
+                };
+                for round in 0..9 {
+                    let (fixed, side) = (operands(&mut random), (round > 0).then_some(round % 2));
+                    let mut kernel = Kernel::new(&module, &[element; 2], |b, x| {
+                        let mut x = x.to_vec();
+                        if let Some(side) = side {
+                            let words = [fixed[side] as u64, (fixed[side] >> 64) as u64];
+                            x[side] = Num::constant(b, element, &words[..element.words()]);
+                        }
+                        Rule::compute(&name, &x, element)
+                    });
+                    for _ in 0..if side.is_none() { 200 } else { 10 } {
+                        let mut x = operands(&mut random);
+                        if let Some(side) = side {
+                            x[side] = fixed[side];
+                        }
+                        let Some(expected) = reference(&name, x[0], x[1], width) else { continue };
+                        let found = kernel.run(&x.map(|bits| with_noise(&mut random, bits, width)));
+                        assert_eq!(found, expected, "{name} {element} on {target}: {x:#x?}, constant {side:?}");
+                    }
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn sums_and_products_wrap() {
+        check("arith", &["addi", "subi", "muli"]);
+    }
+
+    #[test]
+    fn each_division_rounds_its_own_way() {
+        check("arith", &["divui", "remui", "divsi", "remsi", "ceildivui", "floordivsi", "ceildivsi"]);
+    }
+
+    #[test]
+    fn bits_shift_combine_and_count() {
+        check("arith", &["shli", "shrui", "shrsi", "andi", "ori", "xori"]);
+        check("math", &["ctpop", "ctlz", "cttz"]);
+    }
+
+    #[test]
+    fn extremes_respect_the_sign() {
+        check("arith", &["minsi", "maxsi", "minui", "maxui"]);
+        check("math", &["absi"]);
+    }
+
+    #[test]
+    fn comparisons_ignore_the_bits_above_the_width() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for (target, width) in TARGETS.into_iter().flat_map(|target| WIDTHS.map(|width| (target, width))) {
+            for predicate in IntPredicate::ALL {
+                let element = Element::Int(width);
+                let mut kernel = Kernel::new(&module(target), &[element; 2], |_, x| x[0].compare(predicate, x[1]).into());
+                for _ in 0..100 {
+                    // Operands that share their high limbs leave the decision to the low ones.
+                    let a = random_integer(&mut random, width);
+                    let b = if random.u8(..4) == 0 { a } else { a ^ random_integer(&mut random, width) };
+                    let (sa, sb) = (signed(a, width), signed(b, width));
+                    let holds = [a == b, a != b, sa < sb, sa <= sb, sa > sb, sa >= sb, a < b, a <= b, a > b, a >= b];
+                    let found = kernel.run(&[a, b].map(|bits| with_noise(&mut random, bits, width)));
+                    assert_eq!(found == 1, holds[predicate as usize], "{element} on {target}: {a:#x}, {b:#x}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_full_product_has_its_high_half() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for (target, width) in TARGETS.into_iter().flat_map(|target| [1, 8, 24, 32, 33, 64].map(|width| (target, width))) {
+            for extension in [Extension::Zero, Extension::Sign] {
+                let elements = [Element::Int(width); 2];
+                let mut kernel = Kernel::new(&module(target), &elements, |_, x| x[0].full_product(x[1], extension)[1]);
+                for _ in 0..200 {
+                    let x = [(); 2].map(|()| random_integer(&mut random, width));
+                    let [a, b] = if extension == Extension::Sign { x.map(|x| signed(x, width) as u128) } else { x };
+                    let found = kernel.run(&x.map(|bits| with_noise(&mut random, bits, width)));
+                    assert_eq!(found, (a.wrapping_mul(b) >> width) & mask(width), "i{width} on {target}: {x:#x?}");
+                }
+            }
+        }
+    }
 }

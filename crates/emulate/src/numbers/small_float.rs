@@ -1,4 +1,10 @@
 //! The formats that are narrower than f32, whose values are held in an f32.
+//!
+//! ```text
+//! round   1.3 to f8E5M2, which has two bits of fraction   =>   (1.3 + 2^21) - 2^21 = 1.25
+//! encode  1.25, the f32 0x3fa00000                        =>   0 01111 01
+//! decode  0 01111 01                                      =>   0x3fa00000
+//! ```
 
 use super::float_bits::FloatBits;
 use super::num::value_of;
@@ -43,10 +49,12 @@ pub(super) fn round(format: FloatFormat, single: Val<'_>) -> Val<'_> {
 /// Adding a number whose last digit has the weight of the format's makes the device do the rounding.
 fn round_by_adding(layout: FloatLayout, single: Val<'_>) -> Val<'_> {
     let bits_of = |value: f64| (value as f32).to_bits() & INFINITY;
+    // The exponent decides the weight of the last digit. Subnormals have that of the smallest normal number.
     let binade = single.bitcast(Scalar::I32) & INFINITY;
     let binade = binade.max(bits_of(layout.smallest_normal())).min(bits_of(layout.largest()));
     let addend = (binade + (dropped(layout) << FRACTION)).bitcast(Scalar::F32);
     let size = single.abs() + addend - addend;
+    // Each kind of format overflows in its own way, and some have no -0.
     let rounded = size.except(size.greater(layout.largest()), layout.overflow()).signed_like(single);
     if layout.specials == Specials::SignBitNan { rounded.except(size.equals(0.0), 0.0) } else { rounded }
 }
@@ -55,6 +63,7 @@ fn round_by_adding(layout: FloatLayout, single: Val<'_>) -> Val<'_> {
 fn round_to_bf16(single: Val<'_>) -> Val<'_> {
     const QUIET: u32 = 1 << (FRACTION - 1);
     let bits = single.bitcast(Scalar::I32);
+    // Just under half a unit, plus one for an odd last digit, carries exactly when ties go to even.
     let raised = bits + ((bits >> 16) & 1) + 0x7fff;
     (raised.except(single.is_nan(), bits | QUIET) & (u32::MAX << 16)).bitcast(Scalar::F32)
 }
@@ -62,19 +71,27 @@ fn round_to_bf16(single: Val<'_>) -> Val<'_> {
 /// The format has no sign and no zero. With one digit every value is odd, and ties round up.
 fn round_to_power_of_two(single: Val<'_>) -> Val<'_> {
     let size = single.bitcast(Scalar::I32) & !SIGN;
-    decode(FloatFormat::F8E8M0FNU, ((size + (1 << (FRACTION - 1))) >> FRACTION).min(0xff))
+    let exponent = ((size + (1 << (FRACTION - 1))) >> FRACTION).min(0xff);
+    // The smallest value, 2^-127, is a subnormal f32, so the tie above it has other bits than the rest.
+    let lowest_tie = 3 << (FRACTION - 2);
+    decode(FloatFormat::F8E8M0FNU, exponent.except(size.less(lowest_tie), 0))
 }
 
 /// The bits, in an i32, of a value that the format has.
 pub(super) fn encode(format: FloatFormat, single: Val<'_>) -> Val<'_> {
     let (layout, bits) = (format.layout(), single.bitcast(Scalar::I32));
+    // A format with an f32's exponents is an f32's high bits.
     if layout.bias == BIAS {
         return bits >> dropped(layout);
     }
+
+    // A normal number changes its bias. A subnormal one is a whole multiple of the smallest.
     let (size, all_ones) = (bits & !SIGN, layout.sign() - 1);
     let normal = (size - rebias(layout)) >> dropped(layout);
     let subnormal = (single.abs() * layout.quantum().recip()).to_i32();
     let finite = normal.except(size.less((layout.smallest_normal() as f32).to_bits()), subnormal);
+
+    // The formats differ in the patterns that they give to infinities, NaNs and -0.
     let sign = (bits >> (31 - layout.exponent - layout.fraction)) & layout.sign();
     let is_special = size.at_least(INFINITY);
     match layout.specials {
@@ -98,6 +115,7 @@ pub(super) fn decode(format: FloatFormat, bits: Val<'_>) -> Val<'_> {
 
 fn decode_with_sign(layout: FloatLayout, bits: Val<'_>) -> Val<'_> {
     let (size, nan) = (bits & (layout.sign() - 1), f32::NAN.to_bits());
+    // The inverse of `encode`: first as if every pattern were finite, and then the special ones.
     let placed = size << dropped(layout);
     let subnormal = (size.convert(Op::ConvertSToF, Scalar::F32) * layout.quantum()).bitcast(Scalar::I32);
     let finite = (placed + rebias(layout)).except(size.less(1 << layout.fraction), subnormal);
@@ -108,4 +126,69 @@ fn decode_with_sign(layout: FloatLayout, bits: Val<'_>) -> Val<'_> {
         Specials::None => finite,
     };
     magnitude | ((bits << (31 - layout.exponent - layout.fraction)) & SIGN)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{Kernel, is_same_float, module};
+    use spirvify_types::Element;
+
+    fn small_formats() -> impl Iterator<Item = FloatFormat> {
+        FloatFormat::ALL.into_iter().filter(|format| format.width() < 32)
+    }
+
+    fn single(bits: u128) -> f64 {
+        f32::from_bits(bits as u32).into()
+    }
+
+    #[test]
+    fn every_bit_pattern_decodes_and_encodes_as_on_the_host() {
+        let module = module("base");
+        for format in small_formats() {
+            let (float, integer) = (Element::Float(format), Element::Int(format.width()));
+            let mut decode = Kernel::new(&module, &[integer], |_, x| x[0].bits_as(float));
+            let mut encode = Kernel::new(&module, &[float], |_, x| x[0].to_bits());
+            for bits in 0..1 << format.width() {
+                let (value, held) = (format.decode(bits), decode.run(&[bits.into()]));
+                assert!(is_same_float(single(held), value), "{format} {bits:#x}");
+                assert!(is_same_float(value_of(format, bits).into(), value), "{format} {bits:#x}");
+                let encoded = encode.run(&[held]) as u64;
+                assert!(is_same_float(format.decode(encoded), value), "{format} {bits:#x} became {encoded:#x}");
+            }
+        }
+    }
+
+    /// Often a tie between two values of the format, or the number of `source` next to a tie.
+    fn random_operand(random: &mut fastrand::Rng, source: FloatFormat, format: FloatFormat) -> u64 {
+        let below = random.u64(..(1 << format.width()) - 1);
+        let tie = source.encode(format.decode(below).midpoint(format.decode(below + 1)));
+        let (layout, sign) = (format.layout(), if random.bool() { 1.0 } else { -1.0 });
+        match random.u8(..4) {
+            0 => source.encode(sign * [0.0, f64::INFINITY, f64::NAN, layout.quantum() / 2.0][random.usize(..4)]),
+            1 => source.encode(sign * layout.largest() * (1.0 + f64::from(random.u8(..32)) / 64.0)),
+            _ => tie.saturating_add_signed(random.i64(-1..=1)),
+        }
+    }
+
+    #[test]
+    fn a_wider_float_rounds_once_as_on_the_host() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for (target, source) in [("base", FloatFormat::F32), ("base+Float64", FloatFormat::F64), ("full", FloatFormat::F64)] {
+            for format in small_formats() {
+                let narrow = Element::Float(format);
+                let mut kernel = Kernel::new(&module(target), &[Element::Float(source)], |_, x| x[0].convert_float(narrow).widened());
+                for _ in 0..2000 {
+                    let bits = random_operand(&mut random, source, format);
+                    let value = source.decode(bits);
+                    // A format without a NaN has no right answer for one.
+                    if value.is_nan() && format.layout().specials == Specials::None {
+                        continue;
+                    }
+                    let (found, expected) = (single(kernel.run(&[bits.into()])), format.decode(format.encode(value)));
+                    assert!(is_same_float(found, expected), "{value:e} to {format} on {target}: {found:e}, not {expected:e}");
+                }
+            }
+        }
+    }
 }

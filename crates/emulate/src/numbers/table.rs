@@ -101,3 +101,49 @@ impl Rule {
         Self::named(name).unwrap_or_else(|| panic!("'{name}' has no rule")).apply(operands, 0, result)[0]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::module;
+    use spirvify_ir::{Builder, Function, Ty, Vals, verify};
+
+    /// The operand types of an op of `math` or `complex`, for a float format.
+    fn operand_types(name: &str, float: &str) -> [String; 3] {
+        let complex = format!("complex<{float}>");
+        let types = match name {
+            "math.absi" | "math.ctpop" | "math.ctlz" | "math.cttz" | "math.ipowi" => ["i48"; 3],
+            "math.fpowi" => [float, "i48", float],
+            "complex.powi" => [&complex, "i48", float],
+            _ if name.starts_with("complex.") && name != "complex.create" => [&*complex; 3],
+            _ => [float; 3],
+        };
+        types.map(str::to_owned)
+    }
+
+    #[test]
+    fn every_function_builds_valid_code_on_every_kind_of_target() {
+        for target in ["base+Float64", "base+Float16+Float64", "full", "opencl"] {
+            for (float, lanes) in [("f16", 2), ("bf16", 1), ("f8E4M3FN", 1), ("f32", 1), ("f32", 3), ("f64", 1), ("f64", 4)] {
+                let module = module(target);
+                for &(names, rule) in math::ROWS.iter().chain(complex::ROWS) {
+                    let b = Builder::new(&module);
+                    let operands = operand_types(names[0], float).map(|text| {
+                        let element: Element = text.parse().unwrap();
+                        let (scalar, count) = element.parts(&module.target);
+                        let part = |_| b.add_argument(Function::ENTRY, Ty::number(scalar, lanes));
+                        Num::from_parts(element, &(0..count).map(part).collect::<Vals>())
+                    });
+                    for result in rule.apply(&operands, 0, operands[0].element) {
+                        result.val.keep();
+                    }
+                    b.effect(Return, Ty::Void, &[], spirvify_ir::Detail::None);
+                    assert_eq!(verify(&module, &b.function()), Ok(()), "{names:?} of {lanes} x {float} on {target}");
+                }
+                for routine in module.routines().iter() {
+                    assert_eq!(verify(&module, &routine.function), Ok(()), "{} on {target}", module.name(routine.symbol));
+                }
+            }
+        }
+    }
+}

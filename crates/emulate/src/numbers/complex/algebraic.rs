@@ -1,4 +1,8 @@
 //! The modulus, and what is built on it: signs and square roots.
+//!
+//! ```text
+//! |3 + 4i|   =>   4 sqrt(1 + (3 / 4)^2)
+//! ```
 
 use crate::numbers::float_bits::FloatBits;
 use crate::numbers::math::{atan2, sqrt};

@@ -1,4 +1,8 @@
 //! Complex division.
+//!
+//! ```text
+//! (a + bi) / (c + di), where |c| >= |d|   =>   r = d / c;  ((a + b r) + (b - a r) i) / (c + d r)
+//! ```
 
 use crate::numbers::float_bits::FloatBits;
 use spirvify_ir::FastMath;

@@ -1,4 +1,9 @@
 //! Complex exponentials, logarithms and trigonometric functions, from the real ones.
+//!
+//! ```text
+//! exp(a + bi)   =>   e^a cos b + i e^a sin b
+//! log(z)        =>   ln |z| + i atan2(im, re)
+//! ```
 
 use crate::numbers::float_bits::FloatBits;
 use crate::numbers::math::{cosh, exp, expm1, log, log1p, pow, sin_cos, sinh};
@@ -25,6 +30,7 @@ impl<'b> Complex<'b> {
 
     pub fn expm1(self) -> Self {
         let (growth, Self { re: cosine, im: sine }) = (expm1(self.re), Self::at_angle(self.im));
+        // Near 1, `cos - 1` cancels, but its equal `-sin^2 / (cos + 1)` does not.
         let cosine_less_one = (cosine - 1.0).except(cosine.greater(0.0), -(sine * sine) / (cosine + 1.0));
         Self { re: growth.mul_add(cosine, cosine_less_one), im: (growth + 1.0) * sine }.real_if(self)
     }
@@ -73,6 +79,7 @@ impl<'b> Complex<'b> {
         let denominator = stretch.mul_add(stretch, cosine * cosine);
         let quotient = Self { re: stretch * cosh(self.re), im: sine * cosine }.map(|part| part / denominator);
         let sign = self.re.literal(1.0).signed_like(self.re);
+        // For a large real part the quotient is one of two infinities, but its limit is 1 or -1.
         let is_saturated = self.re.abs().greater(20.0) & self.im.is_finite();
         let result = Self { re: quotient.re.except(is_saturated, sign), ..quotient };
         result.except(self.re.is_infinite(), Self { re: sign, im: sign.literal(0.0) }).real_if(self)

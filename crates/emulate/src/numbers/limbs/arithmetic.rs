@@ -16,10 +16,13 @@ pub fn union<'b>(limbs: Limbs<'_, 'b>) -> Val<'b> {
 }
 
 pub fn less<'b>(a: Limbs<'_, 'b>, b: Limbs<'_, 'b>, signed: bool) -> Val<'b> {
-    (1..a.len()).fold(a[0].unsigned_less(b[0]), |below, limb| {
+    // A higher limb overrules the lower ones unless it is equal. Only the highest has a sign.
+    let mut is_less = a[0].unsigned_less(b[0]);
+    for limb in 1..a.len() {
         let op = if signed && limb == a.len() - 1 { Op::SLessThan } else { Op::ULessThan };
-        a[limb].compare(op, b[limb]) | (a[limb].equals(b[limb]) & below)
-    })
+        is_less = a[limb].compare(op, b[limb]) | (a[limb].equals(b[limb]) & is_less);
+    }
+    is_less
 }
 
 pub fn select<'b>(condition: Val<'b>, if_true: Limbs<'_, 'b>, if_false: Limbs<'_, 'b>) -> Vals<'b> {
@@ -44,6 +47,7 @@ pub fn one_if(condition: Val<'_>) -> Val<'_> {
 
 /// The sum, and whether it wrapped.
 fn add_words<'b>(a: Val<'b>, b: Val<'b>) -> (Val<'b>, Val<'b>) {
+    // A sum that wrapped is below both terms. Comparing with a constant one lets a zero fold the test away.
     let (a, b) = if a.is_constant() { (b, a) } else { (a, b) };
     let sum = a + b;
     (sum, sum.unsigned_less(b))
@@ -55,14 +59,14 @@ fn with_carries<'b>(
     b: Limbs<'_, 'b>,
     step: impl Fn(Val<'b>, Val<'b>) -> (Val<'b>, Val<'b>),
 ) -> Vals<'b> {
-    let mut carry = a[0].literal(0);
-    let limb = |(&a, &b)| {
+    let (mut result, mut carry) = (Vals::new(), a[0].literal(0));
+    for (&a, &b) in a.iter().zip(b) {
         let (partial, first_wrapped) = step(a, b);
         let (limb, second_wrapped) = step(partial, carry);
         carry = one_if(first_wrapped | second_wrapped);
-        limb
-    };
-    a.iter().zip(b).map(limb).collect()
+        result.push(limb);
+    }
+    result
 }
 
 pub fn add<'b>(a: Limbs<'_, 'b>, b: Limbs<'_, 'b>) -> Vals<'b> {
@@ -84,6 +88,7 @@ pub fn multiply<'b>(a: Limbs<'_, 'b>, b: Limbs<'_, 'b>) -> Vals<'b> {
             let (limb, second_wrapped) = add_words(partial, product[column]);
             (product[column], carry) = (limb, high + one_if(first_wrapped) + one_if(second_wrapped));
         }
+        // What the top limb would carry is dropped, so a plain product serves.
         product[top] = product[top] + factor * b[top - row] + carry;
     }
     product

@@ -1,4 +1,9 @@
 //! Division of limbs.
+//!
+//! ```text
+//! a / 2^n   =>   a >> n
+//! a / b     =>   a call of:   if all high limbs are zero { one UDiv } else { long division in binary }
+//! ```
 
 use super::arithmetic::{Limbs, is_negative, less, negated_if, one_if, select, subtract, union, zeros_like};
 use super::shift;
@@ -74,6 +79,7 @@ fn long<'b>(dividend: Limbs<'_, 'b>, divisor: Limbs<'_, 'b>) -> Division<'b> {
     let start = [first_bit, b.bundle(&zeros_like(dividend)), b.bundle(dividend), b.bundle(&aligned)];
     let round = |state: &[Val<'b>]| {
         let (bit, [quotient, remainder, divisor]) = (state[0], [1, 2, 3].map(|position| state[position].parts()));
+        // The loop goes on until all lanes are done, so one that is done early must stand still.
         let (is_active, one) = (bit.at_least(0), bit.literal(1));
         let fits = is_active & !less(&remainder, &divisor, false);
         let mut longer = shift::left(&quotient, one);

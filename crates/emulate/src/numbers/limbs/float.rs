@@ -1,4 +1,9 @@
 //! Conversions between limbs and f32 or f64.
+//!
+//! ```text
+//! limbs to float   shift the leading one to the top, convert the top words, scale by the shift
+//! float to limbs   high = Floor(x / 2^32);  low = x - high * 2^32
+//! ```
 
 use super::arithmetic::{is_negative, negated_if, one_if, union};
 use super::shift;
@@ -19,6 +24,7 @@ pub fn to_float(limbs: Val<'_>, signed: bool, to: Scalar) -> Val<'_> {
 }
 
 fn unsigned_to_float<'b>(limbs: &[Val<'b>], to: Scalar) -> Val<'b> {
+    // With the leading one at the top, the same words always hold the digits that count.
     let length = bit_length(limbs);
     let mut normalized = shift::left(limbs, length.literal(32 * limbs.len()) - length);
     let first_kept = limbs.len() - to.width() as usize / 32;
@@ -26,6 +32,7 @@ fn unsigned_to_float<'b>(limbs: &[Val<'b>], to: Scalar) -> Val<'b> {
         // The lowest kept bit is far below the last digit, and stands for all that is dropped.
         normalized[first_kept] = normalized[first_kept] | one_if(union(&normalized[..first_kept]).differs(0));
     }
+    // Only the conversion of the one word, or the sum of the two, rounds. The scaling is exact.
     let kept = normalized[first_kept..].iter().rev().map(|word| word.convert(Op::ConvertUToF, to));
     let leading = kept.reduce(|high, low| high.mul_add(WORD, low)).expect("at least one word");
     leading.scaled((length - to.width()).min(leading.largest_exponent()))

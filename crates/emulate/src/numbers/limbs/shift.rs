@@ -1,4 +1,9 @@
 //! Shifts of limbs: first by whole limbs, then by the bits that remain.
+//!
+//! ```text
+//! [a0, a1, a2] << 40   =>   by one limb   [0, a0, a1]
+//!                           by 8 bits     [0, a0 << 8, (a1 << 8) | (a0 >> 24)]
+//! ```
 
 use super::arithmetic::{Limbs, select};
 use crate::numbers::num::Extension;
@@ -6,10 +11,16 @@ use spirvify_ir::{Val, Vals};
 
 pub fn left<'b>(limbs: Limbs<'_, 'b>, amount: Val<'b>) -> Vals<'b> {
     let (bits, zero) = (amount & 31, amount.literal(0));
+    // With the high limb first, a move to the left drops limbs as one to the right does.
     let high_first: Vals = limbs.iter().rev().copied().collect();
     let moved = drop_limbs(high_first, amount, zero);
-    let below = |limb: usize| moved.get(limb + 1).map_or(zero, |&next| spill(next, bits, |word, by| word >> by));
-    (0..moved.len()).rev().map(|limb| shifted(moved[limb], |word| word << bits) | below(limb)).collect()
+    let mut result = Vals::new();
+    for limb in (0..moved.len()).rev() {
+        let own = shifted(moved[limb], |word| word << bits);
+        let from_below = moved.get(limb + 1).map_or(zero, |&next| spill(next, bits, |word, by| word >> by));
+        result.push(own | from_below);
+    }
+    result
 }
 
 pub fn right<'b>(limbs: Limbs<'_, 'b>, amount: Val<'b>, extension: Extension) -> Vals<'b> {
@@ -39,10 +50,12 @@ fn spill<'b>(word: Val<'b>, bits: Val<'b>, shift: fn(Val<'b>, Val<'b>) -> Val<'b
     shifted(word, |word| match bits.uniform_bits() {
         Some(0) => word.literal(0),
         Some(known) => shift(word, word.literal(32 - known)),
+        // `bits ^ 31` is `31 - bits`, so neither of the two shifts reaches 32.
         None => shift(shift(word, word.literal(1)), bits ^ 31),
     })
 }
 
+/// A zero needs no shift, which the folder does not see when the amount is unknown.
 fn shifted<'b>(word: Val<'b>, shift: impl FnOnce(Val<'b>) -> Val<'b>) -> Val<'b> {
     if word.uniform_bits() == Some(0) { word } else { shift(word) }
 }

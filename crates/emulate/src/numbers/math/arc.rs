@@ -1,4 +1,9 @@
 //! The inverse trigonometric functions, all through the arctangent of a ratio from 0 to 1.
+//!
+//! ```text
+//! atan(x)   =>   x + x^3 p(x^2) up to 1, and pi / 2 - atan(1 / x) beyond
+//! asin(x)   =>   the angle of the point (sqrt(1 - x^2), x)
+//! ```
 
 use super::native::{has_opencl_functions, is_native, sqrt};
 use super::polynomial;
@@ -34,6 +39,7 @@ pub fn atan2<'b>(y: Val<'b>, x: Val<'b>) -> Val<'b> {
     let (rise, run) = (y.abs(), x.abs());
     // Vulkan may divide by multiplying with a reciprocal, which vanishes for the largest divisors.
     let scale = (rise + run).greater(2_f64.powi(x.largest_exponent() - 1)).select(x.literal(0.25), 1.0);
+    // Two zeros or two infinities have no quotient.
     let on_diagonal = run.equals(0.0).select(run, FRAC_PI_2 / 2.0);
     let angle = angle_of(rise * scale, run * scale).except(rise.equals(run), on_diagonal);
     mirrored_if(x.sign_bit(), angle).signed_like(y)

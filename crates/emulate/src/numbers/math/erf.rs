@@ -1,4 +1,9 @@
 //! The error function and its complement.
+//!
+//! ```text
+//! erfc(x)   =>   e^(-x^2) (1 + p((x - 2) / (x + 2))) / (2 x + 1)
+//! erf(x)    =>   x + x q(x^2) below 1, and 1 - erfc(x) from there on
+//! ```
 
 use super::exp::{Exponential, exp};
 use super::native::has_opencl_functions;

@@ -1,4 +1,8 @@
 //! Exponentials: e^x is 2^n e^r, where r = x - n ln 2 is small.
+//!
+//! ```text
+//! exp(10)   =>   n = 14;  r = 10 - 14 ln 2 = 0.296;  2^14 (1 + r + r^2 p(r))
+//! ```
 
 use super::native::{has_glsl_functions, is_native};
 use super::pair::Pair;
@@ -33,6 +37,7 @@ impl<'b> Exponential<'b> {
     fn of_sum(x: Val<'b>, tail: Option<Val<'b>>) -> Self {
         let (x, [ln_2_high, ln_2_low]) = (clamped(x, limit(x)), ln_2_parts(x));
         let n = (x * LOG2_E).unary(Op::RoundEven);
+        // The high part of n ln 2 cancels exactly, so the low part is kept apart until the polynomial.
         let low = tail.map_or_else(|| n * -ln_2_low, |tail| n.mul_add(-ln_2_low, tail));
         Self::from_reduced(n, n.mul_add(-ln_2_high, x), low)
     }

@@ -1,4 +1,10 @@
 //! `math.fma`, which rounds once. Vulkan's `Fma` may round the product too.
+//!
+//! ```text
+//! fma(a, b, c)   =>   (p, p_error) = a * b, exactly
+//!                     (s, s_error) = p + c, exactly
+//!                     s + round_to_odd(s_error + p_error)
+//! ```
 
 use super::pair::Pair;
 use crate::numbers::cast::rounded_to_odd;
@@ -21,6 +27,7 @@ pub fn fma<'b>(a: Num<'b>, b: Num<'b>, c: Num<'b>) -> Num<'b> {
 }
 
 fn fused<'b>(a: Val<'b>, b: Val<'b>, c: Val<'b>) -> Val<'b> {
+    // With a factor that is zero, infinite or a NaN the product is exact, and the device's `Fma` is right.
     let is_ordinary = |x: Val<'b>| x.is_finite() & x.differs(0.0);
     let with_ordinary_factors = of_ordinary(a, b, c).except(!c.is_finite(), c).except(c.equals(0.0), a * b);
     (is_ordinary(a) & is_ordinary(b)).select(with_ordinary_factors, a.mul_add(b, c))

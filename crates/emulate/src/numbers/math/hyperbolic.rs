@@ -1,4 +1,9 @@
 //! Hyperbolic functions and their inverses, through `expm1` and `log1p` so that small results keep their digits.
+//!
+//! ```text
+//! tanh(x)    =>   t = expm1(2 x);  t / (t + 2)
+//! asinh(x)   =>   log1p(x + x^2 / (sqrt(x^2 + 1) + 1))
+//! ```
 
 use super::exp::Exponential;
 use super::log::log1p;

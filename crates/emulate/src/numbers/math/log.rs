@@ -1,4 +1,8 @@
 //! Logarithms: x is 2^e (1 + f) with 1 + f near 1, and ln(1 + f) is 2 atanh(s) for s = f / (2 + f).
+//!
+//! ```text
+//! log(10)   =>   e = 3;  f = 0.25;  s = 1 / 9;  3 ln 2 + f + s (s^2 p(s^2) - f)
+//! ```
 
 use super::exp::ln_2_parts;
 use super::native::{is_native, may_approximate};
@@ -67,6 +71,7 @@ pub fn precise_log(x: Val<'_>) -> Pair<'_> {
     let ((e, f), [ln_2_high, ln_2_low]) = (reduced(x), ln_2_parts(x));
     let s = precise_ratio(f);
     let cubic = from_cubic_term_on(s);
+    // The terms are added from the smallest up, and each sum keeps its rounding error.
     let series = Pair::ordered_sum(s.high * 2.0, cubic.high).plus_small(s.low.mul_add(2.0, cubic.low));
     let total = Pair::ordered_sum(e * ln_2_high, series.high).plus_small(e.mul_add(ln_2_low, series.low));
     Pair::ordered_sum(total.high, total.low)

@@ -1,4 +1,8 @@
 //! Numbers with twice the digits of a float, as the unevaluated sum of two.
+//!
+//! ```text
+//! Pair::sum(1.0, 2^-30) in f32   =>   high = 1.0;  low = 2^-30
+//! ```
 
 use crate::numbers::float_bits::FloatBits;
 use spirvify_ir::Val;

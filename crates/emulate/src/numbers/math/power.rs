@@ -1,4 +1,10 @@
 //! Powers and the cube root.
+//!
+//! ```text
+//! math.powf  %x, 3.0   =>   x * x * x
+//! math.powf  %x, %y    =>   exp(y ln |x|), with the logarithm in twice the digits, and then the special cases
+//! math.ipowi %x, 5     =>   x * (x^2)^2
+//! ```
 
 use super::exp::Exponential;
 use super::log::precise_log;
@@ -49,8 +55,10 @@ fn positive_power<'b>(x: Val<'b>, y: Val<'b>) -> Val<'b> {
 pub fn cbrt(x: Val<'_>) -> Val<'_> {
     const OFFSET: i32 = 400;
     let (significand, exponent) = x.abs().decomposed(1.0);
+    // The offset makes the dividend positive, so that the unsigned division rounds down.
     let third = (exponent + 3 * OFFSET) / 3 - OFFSET;
     let cube = significand * x.power_of_two(exponent - third * 3);
+    // The rest is from 1 to 8. Each of Newton's steps doubles the digits of the polynomial's guess.
     let newton_step = |root, _| (cube / (root * root) - root).mul_add(1.0 / 3.0, root);
     let root = (0..x.by_precision(2, 3)).fold(polynomial::CBRT.at(cube), newton_step);
     (root * x.power_of_two(third)).signed_like(x).except(x.equals(0.0) | !x.is_finite(), x)
@@ -85,6 +93,7 @@ fn by_squaring<'b>(
         [product.if_else(is_odd, power), multiply(square, square), bits.int(Op::ShiftRightLogical, bits.literal(1))]
     };
     let mut state = [one, base, exponent.resize(Element::Int(exponent.width().max(2)), Extension::Zero)];
+    // A constant exponent folds, and the loop runs here. Any other needs a loop on the device.
     while state[2].is_nonzero().as_boolean() == Some(true) {
         state = step(state);
     }

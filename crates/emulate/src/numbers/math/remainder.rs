@@ -1,4 +1,8 @@
 //! `arith.remf`, which is exact. `OpFRem` on Vulkan divides and rounds, and so is wrong for large quotients.
+//!
+//! ```text
+//! x = m 2^e, y = n 2^f, with whole m and n   =>   ((m << (e - f)) mod n) 2^f
+//! ```
 
 use super::native::has_opencl_functions;
 use crate::numbers::float_bits::FloatBits;

@@ -66,3 +66,55 @@ pub const ROWS: &[Row] = &[
 fn is_normal(x: Num<'_>) -> Num<'_> {
     (x.val.abs().at_least(x.format().layout().smallest_normal()) & x.val.is_finite()).into()
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::numbers::Rule;
+    use crate::testing::{Kernel, is_same_float, module};
+    use spirvify_types::{Element, FloatFormat};
+
+    type Reference = fn(f64, f64, f64) -> f64;
+
+    /// Each op, the units in the last place by which it may miss, and the host's function.
+    const FUNCTIONS: &[(&str, u64, Reference)] = &[
+        ("arith.remf", 0, |x, y, _| x % y),
+        ("math.copysign", 0, |x, y, _| x.copysign(y)),
+        ("math.fma", 0, f64::mul_add),
+        ("math.cbrt", 4, |x, _, _| x.cbrt()),
+        ("math.exp", 4, |x, _, _| x.exp()),
+        ("math.expm1", 4, |x, _, _| x.exp_m1()),
+        ("math.log", 4, |x, _, _| x.ln()),
+        ("math.log10", 4, |x, _, _| x.log10()),
+        ("math.log1p", 4, |x, _, _| x.ln_1p()),
+        ("math.sin", 4, |x, _, _| x.sin()),
+        ("math.cos", 4, |x, _, _| x.cos()),
+        ("math.tanh", 4, |x, _, _| x.tanh()),
+        ("math.asin", 4, |x, _, _| x.asin()),
+        ("math.atan2", 4, |y, x, _| y.atan2(x)),
+        ("math.powf", 4, |x, y, _| x.powf(y)),
+    ];
+
+    #[test]
+    fn the_sequences_are_close_to_the_functions_of_the_host() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for (target, format) in [("base", FloatFormat::F32), ("base+Float64", FloatFormat::F64), ("full", FloatFormat::F64)] {
+            let element = Element::Float(format);
+            for &(name, tolerance, reference) in FUNCTIONS {
+                let mut kernel = Kernel::new(&module(target), &[element; 3], |_, x| Rule::compute(name, x, element));
+                for _ in 0..300 {
+                    let bits = [(); 3].map(|()| {
+                        let largest_exponent = if random.bool() { 4 } else { 40 };
+                        format.encode((random.f64() - 0.5) * 2_f64.powi(random.i32(-8..largest_exponent)))
+                    });
+                    let [x, y, z] = bits.map(|bits| format.decode(bits));
+                    let (found, expected) = (kernel.run(&bits.map(u128::from)) as u64, format.encode(reference(x, y, z)));
+                    let (found_value, expected_value) = (format.decode(found), format.decode(expected));
+                    assert!(
+                        found.abs_diff(expected) <= tolerance || is_same_float(found_value, expected_value),
+                        "{name}({x:e}, {y:e}, {z:e}): {format} on {target} is {found_value:e}, not {expected_value:e}"
+                    );
+                }
+            }
+        }
+    }
+}

@@ -1,4 +1,8 @@
 //! Sine, cosine and tangent, from an angle that is reduced to within pi / 4 of a quarter turn.
+//!
+//! ```text
+//! sin(5)   =>   5 = 3 (pi / 2) + 0.288;  in quadrant 3 the sine is -cos(0.288)
+//! ```
 
 use super::native::is_native;
 use super::polynomial;
@@ -26,6 +30,7 @@ pub fn sin_cos(x: Val<'_>) -> [Val<'_>; 2] {
     let z = angle * angle;
     let sine = (angle * z).mul_add(polynomial::SIN.at(z), angle);
     let cosine = z.mul_add(polynomial::COS.at(z), 1.0);
+    // Each quarter turn takes (sin, cos) to (cos, -sin).
     let (is_odd, is_opposite) = (quadrant.low_bit(), (quadrant & 2).differs(0));
     [
         is_odd.select(cosine, sine).negated_if(is_opposite ^ x.sign_bit()),
@@ -44,6 +49,7 @@ pub fn tan(x: Val<'_>) -> Val<'_> {
 /// The nearest whole number of quarter turns in a positive angle, and what they leave of it.
 fn reduced(x: Val<'_>) -> [Val<'_>; 2] {
     let near = x.b.bundle(&reduced_in_floats(x));
+    // The reduction in integers is long, so it runs only if a lane needs it.
     let is_far = x.greater(x.by_precision(1024.0, 1048576.0)) & x.less(f64::INFINITY);
     let both = x.b.choose_or(is_far.any(), || is_far.select(x.b.bundle(&reduced_in_integers(x)), near), near);
     [both.operand(0), both.operand(1)]
@@ -64,10 +70,12 @@ fn reduced_in_floats(x: Val<'_>) -> [Val<'_>; 2] {
 fn reduced_in_integers(x: Val<'_>) -> [Val<'_>; 2] {
     let (significand, exponent) = whole_significand(x);
     let (table, width) = (two_over_pi(x), 3 * significand.width());
+    // The exponent picks a window of the table, three times as wide as the float.
     let shift = Num::from(exponent.literal(table.width() + 2 - width) - exponent);
     let window = table.int(Op::ShiftRightLogical, shift.resize(table.element, Extension::Zero));
     let [window, significand] = [window, significand].map(|n| n.resize(Element::Int(width), Extension::Zero));
     let turns = window.int(Op::IMul, significand);
+    // The top two bits, rounded, count quarter turns. The rest, read as signed, is the way from the nearest one.
     let quadrant = (turns.bit_field(width - 32, 32).val + (1 << 29)) >> 30;
     let fraction = turns.int(Op::ShiftLeftLogical, turns.literal(2)).int_to_float(x.scalar().into(), Extension::Sign);
     [quadrant, fraction.val * (FRAC_PI_2 / 2_f64.powi(width as i32))]

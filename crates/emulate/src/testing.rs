@@ -1,0 +1,87 @@
+//! Running an operation on numbers through the interpreter.
+
+use crate::numbers::Num;
+use spirvify_ir::{Builder, Composite, Detail, Function, Interpreter, Module, Op, Ty, Vals};
+use spirvify_types::Element;
+
+pub fn module(target: &str) -> Module<'static> {
+    Module::new(target.parse().unwrap())
+}
+
+/// A verified function of scalars. Its numbers go in and out as the bits of their holders, low part first.
+pub struct Kernel {
+    pub interpreter: Interpreter,
+    /// The width of each parameter's parts, and how many there are.
+    parameters: Vec<(u32, usize)>,
+    /// The same of the result.
+    result_part_width: u32,
+    result_mask: u128,
+}
+
+impl Kernel {
+    pub fn new(
+        module: &Module,
+        parameters: &[Element],
+        body: impl for<'b> FnOnce(&'b Builder<'b>, &[Num<'b>]) -> Num<'b>,
+    ) -> Self {
+        let b = Builder::new(module);
+        let (mut numbers, mut shapes) = (Vec::new(), Vec::new());
+        for &element in parameters {
+            let (scalar, count) = element.parts(&module.target);
+            let parts: Vals = (0..count).map(|_| b.add_argument(Function::ENTRY, Ty::number(scalar, 1))).collect();
+            numbers.push(Num::from_parts(element, &parts));
+            shapes.push((scalar.width(), count));
+        }
+
+        let result = body(&b, &numbers);
+        let parts = result.val.parts();
+        let (scalar, count) = result.element.parts(&module.target);
+        let packed = b.construct(module.ty(Composite::Struct(vec![Ty::number(scalar, 1); count])), &parts);
+        b.effect(Op::ReturnValue, Ty::Void, &[packed], Detail::None);
+        Self {
+            interpreter: Interpreter::new(module, &b.function()).unwrap(),
+            parameters: shapes,
+            result_part_width: scalar.width(),
+            // The bits above an integer's width are unspecified.
+            result_mask: if result.element.is_integer() { mask(result.width()) } else { u128::MAX },
+        }
+    }
+
+    #[track_caller]
+    pub fn run(&mut self, arguments: &[u128]) -> u128 {
+        let mut words = Vec::new();
+        for (&bits, &(width, count)) in arguments.iter().zip(&self.parameters) {
+            words.extend((0..count as u32).map(|part| (bits >> (part * width)) as u64));
+        }
+        let parts = self.interpreter.run(&words).unwrap_or_else(|error| panic!("{error}, for {arguments:#x?}"));
+        parts.iter().rev().fold(0, |high, &part| high << self.result_part_width | u128::from(part)) & self.result_mask
+    }
+}
+
+pub fn mask(width: u32) -> u128 {
+    u128::MAX >> (128 - width)
+}
+
+pub fn signed(bits: u128, width: u32) -> i128 {
+    (bits << (128 - width)) as i128 >> (128 - width)
+}
+
+/// An integer of any magnitude, often next to a power of two, where carries run far.
+pub fn random_integer(random: &mut fastrand::Rng, width: u32) -> u128 {
+    let bits = match random.u8(..3) {
+        0 => (1_u128 << random.u32(..width)).wrapping_add_signed(random.i128(-1..=1)),
+        1 => random.u128(..) >> random.u32(128 - width..128),
+        _ => random.u128(..),
+    };
+    (if random.bool() { bits } else { bits.wrapping_neg() }) & mask(width)
+}
+
+/// The same integer with random bits above its width, which nothing may depend on.
+pub fn with_noise(random: &mut fastrand::Rng, bits: u128, width: u32) -> u128 {
+    bits | (random.u128(..) & !mask(width))
+}
+
+/// Equality that tells the zeros apart, and no NaNs.
+pub fn is_same_float(a: f64, b: f64) -> bool {
+    a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan())
+}
