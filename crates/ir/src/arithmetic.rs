@@ -1,4 +1,10 @@
 //! Lane-wise instructions on the device's own types, as methods and operators.
+//!
+//! ```text
+//! (x >> 16) & 0xff    for i32   =>   ShiftRightLogical x, 16;  BitwiseAnd _, 255
+//! x * 0.5             for f32   =>   FMul x, 0.5 exact
+//! c & d               for i1    =>   LogicalAnd c, d
+//! ```
 
 use crate::fold;
 use crate::builder::{Val, Vals};
@@ -92,6 +98,7 @@ impl<'b> Val<'b> {
         self.combine(op, self.ty().of(Scalar::Bool), other.like(self))
     }
 
+    /// A binary instruction, unless it folds. A constant goes to the right, where the folder looks for it.
     fn combine(self, op: Op, ty: Ty, other: Self) -> Self {
         if other.is_constant() {
             if let Some(known) = fold::binary(op, ty, self, other).or_else(|| self.merge_offsets(op, other)) {
@@ -155,6 +162,7 @@ impl<'b> Val<'b> {
         if self.ty() == to {
             return self;
         }
+        // Two casts in a row are one, or none.
         if self.op() == Op::Bitcast {
             return self.operand(0).reinterpret(to);
         }
@@ -188,6 +196,7 @@ impl<'b> Val<'b> {
             let lanes = (0..holds.len()).map(|lane| if holds[lane] != 0 { a[lane] } else { b[lane] });
             return self.b.constant(if_true.ty(), &lanes.collect::<Vec<_>>());
         }
+        // Before SPIR-V 1.4, a choice between vectors needs a vector of conditions.
         let scalar_condition_allowed = self.b.target().version() >= Version::V1_4;
         let condition = if self.lanes() == 1 && !scalar_condition_allowed { self.splat(if_true.lanes()) } else { self };
         self.b.pure(Op::Select, if_true.ty(), &[condition, if_true, if_false], Detail::None)
@@ -218,8 +227,11 @@ impl<'b> Val<'b> {
 
     /// The choice that has this position; `None` if there are no choices.
     pub fn pick_from(self, choices: &[Self]) -> Option<Self> {
-        let choose = |so_far, (position, &choice): (usize, _)| self.equals(position).select(choice, so_far);
-        Some(choices.iter().enumerate().skip(1).fold(*choices.first()?, choose))
+        let mut chosen = *choices.first()?;
+        for (position, &choice) in choices.iter().enumerate().skip(1) {
+            chosen = self.equals(position).select(choice, chosen);
+        }
+        Some(chosen)
     }
 
     /// The low and high halves of a `UMulExtended` or `SMulExtended`.
@@ -233,11 +245,14 @@ impl<'b> Val<'b> {
         (pair.member(0, ty), pair.member(1, ty))
     }
 
+    /// The high half of the full product, without the extended instructions.
     fn high_product(self, other: Self, signed: bool) -> Self {
         let (scalar, half) = (self.scalar(), i64::from(self.scalar().width() / 2));
+        // A type of twice the width holds the whole product.
         if let Some(wide) = Scalar::integer(2 * scalar.width()).filter(|&wide| self.b.target().has_scalar(wide)) {
             return ((self.resize(wide, signed) * other.resize(wide, signed)) >> (2 * half)).resize(scalar, false);
         }
+        // Otherwise this is long multiplication in half words, whose products fit a word.
         let mask = (1_i64 << half) - 1;
         let [(a_low, a_high), (b_low, b_high)] = [self, other].map(|factor| (factor & mask, factor >> half));
         let middle = a_high * b_low + ((a_low * b_low) >> half);
@@ -247,7 +262,8 @@ impl<'b> Val<'b> {
         if signed { high - excess(self, other) - excess(other, self) } else { high }
     }
 
-    fn pick(self, integer: Op, float: Op, boolean: Op) -> Op {
+    /// The one of three ops that is for this value's type.
+    fn op_for_type(self, integer: Op, float: Op, boolean: Op) -> Op {
         match self.scalar() {
             Scalar::Bool => boolean,
             scalar if scalar.is_float() => float,
@@ -262,7 +278,7 @@ macro_rules! operators {
         impl<'b, T: Operand<'b>> ops::$name<T> for Val<'b> {
             type Output = Self;
             fn $method(self, other: T) -> Self {
-                self.binary(self.pick(Op::$integer, Op::$float, Op::$boolean), other)
+                self.binary(self.op_for_type(Op::$integer, Op::$float, Op::$boolean), other)
             }
         }
     )*};
@@ -282,13 +298,13 @@ operators! {
 impl ops::Neg for Val<'_> {
     type Output = Self;
     fn neg(self) -> Self {
-        self.unary(self.pick(Op::SNegate, Op::FNegate, Op::SNegate))
+        self.unary(self.op_for_type(Op::SNegate, Op::FNegate, Op::SNegate))
     }
 }
 
 impl ops::Not for Val<'_> {
     type Output = Self;
     fn not(self) -> Self {
-        self.unary(self.pick(Op::Not, Op::Not, Op::LogicalNot))
+        self.unary(self.op_for_type(Op::Not, Op::Not, Op::LogicalNot))
     }
 }

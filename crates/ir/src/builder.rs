@@ -1,4 +1,12 @@
 //! Adding instructions to a function.
+//!
+//! ```text
+//! let unused = x * 3;            %2 = IAdd %x, %1      (%1 is the constant 1)
+//! let sum = x + 1;          =>   Store %pointer, %2
+//! pointer.store(sum + 0);
+//! ```
+//!
+//! The product stays in the table but is not live, and the second sum is folded.
 
 use crate::fast_math::FastMath;
 use crate::function::{Block, BlockId, Detail, Function, InstId, Instruction};
@@ -174,6 +182,7 @@ impl<'m> Builder<'m> {
         self.remembered(SharedKey(op, ty, Detail::None, Some(operand.id), None), make)
     }
 
+    /// An earlier value can be used while its block is open: the current block is then that one, or nested in it.
     fn remembered<'b>(&'b self, key: SharedKey, make: impl FnOnce() -> Val<'b>) -> Val<'b> {
         if let Some(&(id, block)) = self.shared.borrow().get(&key)
             && self.function().block(block).open
@@ -214,6 +223,7 @@ impl<'m> Builder<'m> {
         (instruction.op, instruction.detail) = (Op::AddressOf, Detail::Symbol(global));
     }
 
+    /// Counts one more instruction or block against the module's limit: see [`Self::within_limit`].
     pub(crate) fn take_id(&self) {
         if self.module.size.replace(self.module.size.get() + 1) >= limits::INSTRUCTIONS {
             panic::resume_unwind(Box::new(Full));

@@ -1,4 +1,11 @@
 //! Taking vectors and structs apart and putting them together. A bundle is handled part by part.
+//!
+//! ```text
+//! assemble [(v, 0), (v, 1)], all of v   =>   v
+//! assemble [(v, 1), (w, 0)]             =>   VectorShuffle v, w [1, 2]
+//! assemble [(x, 0), (y, 0)], scalars    =>   CompositeConstruct x, y
+//! lane 1 of that                        =>   y
+//! ```
 
 use crate::builder::{Builder, Lanes, Val, Vals};
 use crate::function::Detail;
@@ -103,6 +110,7 @@ impl Builder<'_> {
         if picks.len() == 1 {
             return first.lane(first_lane);
         }
+        // All the lanes of one vector, in order, are that vector.
         if first.lanes() == picks.len() && picks.iter().enumerate().all(|(lane, &pick)| pick == (first, lane)) {
             return first;
         }
@@ -128,6 +136,7 @@ impl Builder<'_> {
         if sources.iter().any(|vector| vector.lanes() == 1) || sources.iter().all(at_hand) {
             return None;
         }
+        // A shuffle numbers the lanes of both vectors in one row. A lane of a third vector rules it out.
         let component = |&(vector, lane): &Pick| {
             let source = sources.iter().position(|&source| source == vector)?;
             Some((source * sources[0].lanes() + lane) as u64)

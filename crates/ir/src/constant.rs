@@ -7,8 +7,6 @@ use crate::types::Ty;
 use spirvify_target::Scalar;
 use spirvify_types::FloatFormat;
 
-
-
 impl Builder<'_> {
     /// A constant with the given bits in each lane or array element, made once, at the function's start.
     pub fn constant(&self, ty: Ty, lanes: &[u64]) -> Val<'_> {
@@ -29,6 +27,7 @@ impl Builder<'_> {
         value
     }
 
+    /// The constant with these bits that the whole function sees, made by `otherwise` if there is none yet.
     fn known_constant(&self, ty: Ty, lanes: &[u64], otherwise: impl FnOnce() -> InstId) -> InstId {
         match lanes {
             [first, rest @ ..] if rest.iter().all(|bits| bits == first) => {

@@ -2,6 +2,24 @@
 //!
 //! A value may be used after the construct that defines it, wherever its definition is sure to have
 //! run. The emitter carries it out through a variable.
+//!
+//! ```text
+//! b.choose(c, || x + 1, || y)   =>   %v = Variable
+//!                                    Selection {
+//!                                    ^header:  BranchConditional c -> ^then, ^else
+//!                                    ^then:    %sum = IAdd x, 1;  Store %v, %sum;  Branch -> ^merge
+//!                                    ^else:    Store %v, y;  Branch -> ^merge
+//!                                    ^merge:   Merge
+//!                                    }
+//!                                    Load %v
+//!
+//! b.loop_while(&[x], test, step)   =>   Loop {
+//!                                       ^entry:       Branch x -> ^header
+//!                                       ^header(%i):  BranchConditional test(%i) -> ^body, ^merge
+//!                                       ^body:        Branch step(%i) -> ^header
+//!                                       ^merge:       Merge
+//!                                       }
+//! ```
 
 use crate::builder::{Builder, Val, Vals};
 use crate::function::{Block, BlockId, Detail, ForeignOp, Function, InstId, Structure};
@@ -166,8 +184,12 @@ impl Builder<'_> {
             values.iter().map(|value| value.per_part(|_, part| self.add_argument(block, part.ty()))).collect()
         };
         let flat = |values: &[Val<'b>]| -> Vals<'b> { values.iter().flat_map(|value| value.parts()).collect() };
+
+        // The entry block hands the initial values to the header, whose arguments carry them from round to round.
         self.branch(entry, &flat(initial), &[header_block]);
         let carried = arguments(header_block, initial);
+
+        // The body is built while the header is open, so that it can share the header's instructions.
         self.within(header_block, || {
             let (condition, mut passed) = header(&carried);
             let received = arguments(body_block, &passed);
@@ -238,7 +260,10 @@ impl Builder<'_> {
             results: results.into(),
         };
         let op = self.structured(Op::Foreign, operands, structure);
-        let result = |(position, &ty)| self.append(self.detached(Op::ForeignResult, ty, &[op], Detail::Position(position)));
-        (0..).zip(results).map(result).collect()
+        let mut values = Vals::new();
+        for (position, &ty) in (0..).zip(results) {
+            values.push(self.append(self.detached(Op::ForeignResult, ty, &[op], Detail::Position(position))));
+        }
+        values
     }
 }

@@ -1,4 +1,9 @@
 //! Integer and boolean instructions whose result is known without running them.
+//!
+//! ```text
+//! IAdd 2, 3   =>   5          IMul x, 1         =>   x
+//! UDiv 2, 0   stays           BitwiseAnd x, 0   =>   0
+//! ```
 
 use crate::builder::{Lanes, Val};
 use crate::opcode::Op;
@@ -29,6 +34,8 @@ impl Op {
 pub(crate) fn binary<'b>(op: Op, ty: Ty, left: Val<'b>, right: Val<'b>) -> Option<Val<'b>> {
     use Op::*;
     let scalar = left.scalar();
+
+    // Two constants: one evaluation serves all lanes if they are alike, as most are.
     if let (Some(a), Some(b)) = (left.uniform_bits(), right.uniform_bits()) {
         return Some(left.b.uniform(ty, evaluate(op, scalar, a, b)?));
     }
@@ -37,6 +44,8 @@ pub(crate) fn binary<'b>(op: Op, ty: Ty, left: Val<'b>, right: Val<'b>) -> Optio
         let lanes: Lanes = pairs.map(|(a, b)| evaluate(op, scalar, a, b)).collect::<Option<_>>()?;
         return Some(left.b.constant(ty, &lanes));
     }
+
+    // One constant: it may be the op's identity, or decide the result alone.
     let bits = right.uniform_bits()?;
     let all_ones = bits == scalar.mask();
     match (op, bits) {
@@ -50,6 +59,7 @@ pub(crate) fn binary<'b>(op: Op, ty: Ty, left: Val<'b>, right: Val<'b>) -> Optio
     }
 }
 
+/// `op operand` as a constant of type `ty`, if the operand is one.
 pub(crate) fn unary(op: Op, ty: Ty, operand: Val<'_>) -> Option<Val<'_>> {
     let scalar = operand.scalar();
     let evaluate = |bits: u64| match op {

@@ -3,6 +3,8 @@
 //! A [`Builder`] adds instructions to a [`Function`] of a [`Module`]. It folds constants and shares
 //! addresses as it goes, and an instruction without effects counts only if something uses it. So the
 //! layers above compute whatever is simplest to write, and pay only for what is used.
+//!
+//! [`print()`] lists a function, [`verify()`] checks it, and [`interpret()`] runs it on the host.
 
 #![forbid(unsafe_code)]
 

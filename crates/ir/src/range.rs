@@ -1,4 +1,10 @@
 //! Bounds on integers, from the few instructions that lead to them.
+//!
+//! ```text
+//! x & 15               0..=15
+//! (x & 15) * 4 - 1    -1..=59
+//! x + 1                any value, since it may wrap
+//! ```
 
 use crate::builder::Val;
 use crate::opcode::Op;
@@ -25,6 +31,7 @@ impl Val<'_> {
         self.b.known_ranges.borrow_mut().insert(self.id, range);
     }
 
+    /// Where a derived bound leaves the type, the value may have wrapped, and so may be anything.
     fn bounds(self, depth: u32) -> Bounds {
         let limit = 1 << (self.scalar().width() - 1);
         let derived = self.derived_bounds(depth, limit - 1).filter(|&(low, high)| -limit <= low && high < limit);
@@ -36,6 +43,7 @@ impl Val<'_> {
         let operand = |position| Some(self.operand(position).bounds(depth.checked_sub(1)?));
         let positive_constant = || self.operand(1).as_integer().filter(|&value| value > 0).map(i128::from);
         let power_of_two = || positive_constant().filter(|&shift| shift < 64).map(|shift| 1 << shift);
+        // Read as unsigned, a value that may be negative may be as large as the type allows.
         let unsigned = |(low, high): Bounds, largest: i128| if low >= 0 { (low, high) } else { (0, 2 * largest + 1) };
         let each = |(low, high): Bounds, apply: &dyn Fn(i128) -> i128| Some((apply(low), apply(high)));
         match self.op() {
@@ -45,6 +53,7 @@ impl Val<'_> {
             Op::IMul => corners(operand(0)?, operand(1)?, |a, b| a * b),
             Op::SMin => corners(operand(0)?, operand(1)?, i128::min),
             Op::SMax => corners(operand(0)?, operand(1)?, i128::max),
+            // As unsigned numbers, neither result exceeds either operand.
             Op::UMin | Op::BitwiseAnd => {
                 Some((0, unsigned(operand(0)?, largest).1.min(unsigned(operand(1)?, largest).1)))
             }
@@ -78,6 +87,7 @@ impl Val<'_> {
     }
 }
 
+/// The least and the greatest of some values.
 fn hull(values: impl IntoIterator<Item = i128>) -> Option<Bounds> {
     values.into_iter().map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
 }
@@ -90,7 +100,7 @@ fn corners(a: Bounds, b: Bounds, apply: impl Fn(i128, i128) -> i128) -> Option<B
 #[cfg(test)]
 mod tests {
     use crate::testing::{BINARY_OPS, COMPARISONS, INTEGERS, build, module, random_bits};
-    use crate::{Interpreter, Ty, Val};
+    use crate::{Interpreter, Ty, Val, print};
 
     fn random_expression<'b>(random: &mut fastrand::Rng, leaves: &[Val<'b>], depth: u32) -> Val<'b> {
         let scalar = leaves[0].scalar();
@@ -126,7 +136,7 @@ mod tests {
                 let arguments = [(); 2].map(|()| random_bits(&mut random, scalar));
                 let Ok(result) = interpreter.run(&arguments) else { continue };
                 let value = scalar.sign_extend(result[0]);
-                assert!(range.contains(&value), "{value} not in {range:?}:\n{}", crate::print(&module, &function));
+                assert!(range.contains(&value), "{value} not in {range:?}:\n{}", print(&module, &function));
             }
         }
         assert!(narrow > 2000, "only {narrow} ranges say anything");
