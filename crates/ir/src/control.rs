@@ -73,7 +73,14 @@ impl Builder<'_> {
     /// A pointer to new private memory. It is declared in the entry block, so all code sees it.
     pub fn allocate(&self, ty: Ty) -> Val<'_> {
         let variable = self.detached(Op::Variable, self.module.pointer(ty, StorageClass::Function), &[], Detail::None);
-        self.within(Function::ENTRY, || self.append(variable))
+        // Once the function's later blocks are being filled, the entry block has its terminator.
+        let mut function = self.function.borrow_mut();
+        if function.later_blocks.iter().any(|&block| function.block(block).open) {
+            function.prologue.push(variable.id);
+        } else {
+            function.block_mut(Function::ENTRY).instructions.push(variable.id);
+        }
+        variable
     }
 
     pub fn new_block(&self) -> BlockId {
@@ -265,5 +272,26 @@ impl Builder<'_> {
             values.push(self.append(self.detached(Op::ForeignResult, ty, &[op], Detail::Position(position))));
         }
         values
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::module;
+    use crate::verify;
+    use cranelift_entity::EntityRef;
+
+    #[test]
+    fn a_variable_of_a_later_block_comes_before_the_entry_ends() {
+        let module = module("base");
+        let b = Builder::new(&module);
+        let later = b.new_top_level_block();
+        b.foreign(ForeignOp::new(0), &[], &[], &[], &[later]);
+        b.within(later, || {
+            b.allocate(Ty::I32).store(b.index(1));
+            b.effect(Op::Return, Ty::Void, &[], Detail::None);
+        });
+        assert_eq!(verify(&module, &b.function()), Ok(()));
     }
 }
