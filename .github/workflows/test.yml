@@ -8,7 +8,7 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    container: rust:1-bookworm
+    container: rust:1.100-bookworm
     timeout-minutes: 60
     env:
       SPIRVIFY_UPSTREAM_TESTS: /tmp/llvm/mlir/test
