@@ -80,7 +80,7 @@ class Case:
             %is_active = arith.cmpi ne, %rest, %c0 : index
             %is_in_full_subgroup = arith.cmpi ult, %t, %c16 : index"""
         device, host = ("\n".join(rows) for rows in zip(*self.rows, strict=True))
-        return f"""{header}
+        return f"""// subgroups: 8\n{header}
             !out = memref<{len(self.rows)}x{COUNT}x{self.ty}>
             gpu.module @device {{
               gpu.func @main({arguments}) kernel attributes {{known_block_size = array<i32: 10, 2, 1>}} {{
