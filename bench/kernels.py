@@ -44,6 +44,8 @@ def from_glsl(source: Path, ours: Command, folder: Path) -> Command:
     output_of("glslangValidator", "--quiet", "--target-env", "vulkan1.1", source, "-o", binary)
     grids = json.loads(re.findall(r"^// grids: (.*)", source.read_text(), re.MULTILINE)[0])
     reflection = json.loads(Path(ours[2]).read_text())
+    # The digest is that of our binary.
+    del reflection["binary_sha256"]
     first = reflection["dispatches"][0]
     reflection["dispatches"] = [first | {"entry": "main", "workgroups": grid} for grid in grids]
     path.write_text(json.dumps(reflection))
