@@ -79,3 +79,9 @@ if "valgrind" in lit_config.params:
     wrap(llvm / "bin/mlir-opt", "host", "LD_PRELOAD=libspirvify.so", f"LD_LIBRARY_PATH={build}/lib")
     config.environment["SPIRVIFY_MLIR_OPT"] = str(wrappers / "host")
     config.environment["PATH"] = os.pathsep.join([str(wrappers), config.environment["PATH"]])
+
+# IREE is optional: scripts/setup --iree installs it. Its folder also has a python3, so it is not on every test's path.
+if (iree := build / "iree/bin").exists():
+    config.available_features.add("iree")
+with_iree = shlex.join(["env", f"PATH={iree}{os.pathsep}{config.environment['PATH']}"])
+config.substitutions += [("%with-iree", with_iree), ("%models", f"{with_iree} python3 -B '{checkout}/bench/models.py'")]

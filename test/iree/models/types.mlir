@@ -1,6 +1,7 @@
 // Types that IREE's default target lacks: i64, bf16, i8 and i1.
-// RUN: spirvify iree-compile %s --iree-hal-target-device=vulkan -o %t
-// RUN: iree-run-module --device=vulkan --module=%t --input=3xi64=4294967296,0,7 --input=3xi64=1,1,-2 \
+// REQUIRES: iree
+// RUN: %with-iree spirvify iree-compile %s --iree-hal-target-device=vulkan -o %t
+// RUN: %with-iree iree-run-module --device=vulkan --module=%t --input=3xi64=4294967296,0,7 --input=3xi64=1,1,-2 \
 // RUN:   --input=3xf32=3,-1,7.5 | FileCheck %s
 // CHECK: 3xi64=4294967295 -1 9
 // CHECK: 3xbf16=3 -1 7.5
