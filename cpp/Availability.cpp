@@ -1,6 +1,6 @@
 #include "Availability.h"
 
-#include "spirvify/src/mlir/availability.rs.h"
+#include "spirvify-mlir/src/availability.rs.h"
 
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 
@@ -9,39 +9,43 @@ using namespace mlir;
 namespace spirvify {
 namespace {
 
-template <typename Enum>
-rust::Vec<rust::String> namesOf(ArrayRef<Enum> values) {
+using Availability = RawAvailability;
+
+rust::Vec<rust::String> namesOf(ArrayRef<spirv::Extension> extensions) {
   rust::Vec<rust::String> names;
-  for (Enum value : values)
-    names.push_back(spirv::stringifyEnum(value).str());
+  for (spirv::Extension extension : extensions)
+    names.push_back(stringifyExtension(extension).str());
   return names;
 }
 
-template <typename Enum>
-rust::Vec<rust::String> namesOf(std::optional<ArrayRef<Enum>> values) {
-  return namesOf(values.value_or(ArrayRef<Enum>()));
+rust::Vec<uint32_t> numbersOf(ArrayRef<spirv::Capability> capabilities) {
+  rust::Vec<uint32_t> numbers;
+  for (spirv::Capability capability : capabilities)
+    numbers.push_back(static_cast<uint32_t>(capability));
+  return numbers;
 }
 
 uint32_t numberOf(std::optional<spirv::Version> version) {
   return static_cast<uint32_t>(version.value_or(spirv::Version::V_1_0));
 }
 
-template <typename Enum> Availability availabilityOf(rust::Str name) {
+template <typename Enum> Availability availabilityOf(std::optional<Enum> value) {
   Availability result{};
-  auto value = spirv::symbolizeEnum<Enum>({name.data(), name.size()});
   if (!value)
     return result;
   result.minor_version = numberOf(spirv::getMinVersion(*value));
-  result.extensions = namesOf(spirv::getExtensions(*value));
+  if (auto extensions = spirv::getExtensions(*value))
+    result.extensions = namesOf(*extensions);
   if constexpr (!std::is_same_v<Enum, spirv::Capability>)
-    result.capabilities = namesOf(spirv::getCapabilities(*value));
+    if (auto capabilities = spirv::getCapabilities(*value))
+      result.capabilities = numbersOf(*capabilities);
   return result;
 }
 
 void append(ArrayRef<ArrayRef<spirv::Capability>> lists,
             rust::Vec<Availability> &all) {
   for (ArrayRef<spirv::Capability> choices : lists)
-    all.push_back({0, 0, namesOf(choices), {}});
+    all.push_back({0, 0, numbersOf(choices), {}});
 }
 
 void append(ArrayRef<ArrayRef<spirv::Extension>> lists,
@@ -81,35 +85,21 @@ rust::Vec<Availability> type_availability(Handle handle) {
   return all;
 }
 
-Availability built_in_availability(rust::Str name) {
-  return availabilityOf<spirv::BuiltIn>(name);
+Availability built_in_availability(uint32_t number) {
+  return availabilityOf(spirv::symbolizeBuiltIn(number));
 }
 
-Availability capability_availability(rust::Str name) {
-  return availabilityOf<spirv::Capability>(name);
+Availability capability_availability(uint32_t number) {
+  return availabilityOf(spirv::symbolizeCapability(number));
 }
 
-Availability decoration_availability(rust::Str name) {
-  return availabilityOf<spirv::Decoration>(name);
+Availability decoration_availability(uint32_t number) {
+  return availabilityOf(spirv::symbolizeDecoration(number));
 }
 
-bool is_feature(rust::Str name) {
-  StringRef text(name.data(), name.size());
-  return spirv::symbolizeCapability(text) || spirv::symbolizeExtension(text);
-}
-
-rust::Vec<rust::String> implied_capabilities(rust::Str name) {
-  auto value = spirv::symbolizeCapability({name.data(), name.size()});
-  if (!value)
-    return {};
-  return namesOf(ArrayRef(spirv::getRecursiveImpliedCapabilities(*value)));
-}
-
-rust::Vec<rust::String> implied_extensions(uint32_t minor_version) {
-  auto version = spirv::symbolizeVersion(minor_version);
-  if (!version)
-    return {};
-  return namesOf(spirv::getImpliedExtensions(*version));
+rust::String capability_name(uint32_t number) {
+  auto capability = spirv::symbolizeCapability(number);
+  return capability ? stringifyCapability(*capability).str() : "";
 }
 
 } // namespace spirvify

@@ -6,15 +6,12 @@
 
 namespace spirvify {
 
-struct Availability;
-
-rust::Vec<Availability> op_availability(Handle op);
-rust::Vec<Availability> type_availability(Handle type);
-Availability built_in_availability(rust::Str name);
-Availability capability_availability(rust::Str name);
-Availability decoration_availability(rust::Str name);
-bool is_feature(rust::Str name);
-rust::Vec<rust::String> implied_capabilities(rust::Str name);
-rust::Vec<rust::String> implied_extensions(std::uint32_t minor_version);
+struct RawAvailability;
+rust::Vec<RawAvailability> op_availability(Handle op);
+rust::Vec<RawAvailability> type_availability(Handle type);
+RawAvailability built_in_availability(std::uint32_t number);
+RawAvailability capability_availability(std::uint32_t number);
+RawAvailability decoration_availability(std::uint32_t number);
+rust::String capability_name(std::uint32_t number);
 
 } // namespace spirvify

@@ -1,9 +1,7 @@
-#include "Bridge.h"
+#include "Handles.h"
 
-#include "spirvify/src/mlir/bridge.rs.h"
+#include "spirvify-mlir/src/bridge.rs.h"
 
-#include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
-#include "mlir/Dialect/SPIRV/IR/SPIRVEnums.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
@@ -18,24 +16,21 @@ using namespace mlir;
 namespace spirvify {
 namespace {
 
-template <typename T> T *pointer(Handle handle) {
-  return reinterpret_cast<T *>(handle);
+/// Erases what is inside an op and unused, last first, so that one walk is enough for most code.
+/// Returns whether nothing is left that could be used.
+bool eraseUnusedIn(Operation &op) {
+  bool isUnused = op.use_empty();
+  for (Region &region : op.getRegions()) {
+    for (Block &block : llvm::reverse(region))
+      for (Operation &inner : llvm::make_early_inc_range(llvm::reverse(block)))
+        if (eraseUnusedIn(inner))
+          inner.erase();
+    for (Block &block : region)
+      isUnused &= block.empty() && block.use_empty() &&
+                  llvm::all_of(block.getArguments(), [](Value argument) { return argument.use_empty(); });
+  }
+  return isUnused;
 }
-
-template <typename T> T unwrap(Handle handle) {
-  return T::getFromOpaquePointer(pointer<void>(handle));
-}
-
-template <typename T> Handle wrap(T object) {
-  return reinterpret_cast<Handle>(object.getAsOpaquePointer());
-}
-
-template <typename T> ArrayRef<T> unwrapAll(Handles handles) {
-  static_assert(sizeof(T) == sizeof(Handle));
-  return {reinterpret_cast<const T *>(handles.data()), handles.size()};
-}
-
-StringRef unwrap(rust::Str text) { return {text.data(), text.size()}; }
 
 void append(const APInt &bits, rust::Vec<uint64_t> &words) {
   for (unsigned i = 0; i < bits.getNumWords(); ++i)
@@ -81,10 +76,9 @@ DenseElementsAttr loadResource(DenseResourceElementsAttr resource) {
 
 } // namespace
 
-Handle lookup_op_name(Handle context, rust::Str name) {
-  auto found = RegisteredOperationName::lookup(unwrap(name),
-                                               pointer<MLIRContext>(context));
-  return found ? wrap(*found) : 0;
+Handle lookup_op_name(Handle handle, rust::Str name, bool must_be_registered) {
+  OperationName found(unwrap(name), pointer<MLIRContext>(handle));
+  return found.isRegistered() || !must_be_registered ? wrap(found) : 0;
 }
 
 Handle op_name_of(Handle op) { return wrap(pointer<Operation>(op)->getName()); }
@@ -175,44 +169,45 @@ rust::Vec<rust::String> registered_op_names(Handle handle, rust::Str dialect) {
   return names;
 }
 
+bool is_isolated_from_above(Handle op) {
+  return pointer<Operation>(op)->hasTrait<OpTrait::IsIsolatedFromAbove>();
+}
+
+void destroy_ops(Handles ops) {
+  SmallVector<Operation *> used;
+  for (Operation *op : unwrapAll<Operation *>(ops)) {
+    if (eraseUnusedIn(*op))
+      op->destroy();
+    else
+      used.push_back(op);
+  }
+  // What is still used once these no longer use each other is used by live IR.
+  for (Operation *op : used)
+    op->dropAllReferences();
+  for (Operation *op : used)
+    if (eraseUnusedIn(*op))
+      op->destroy();
+}
+
 void run_in_parallel(Handle context, size_t count,
-                     rust::Fn<void(Handle, size_t)> task, Handle data) {
+                     rust::Fn<void(Handle, size_t, bool)> task, Handle data) {
   // Unlike mlir::parallelFor, this has the caller work too: its heap is where
   // the input's memory is freed, so it needs no new pages.
   std::atomic<size_t> next = 0;
-  auto work = [&] {
+  auto work = [&](bool isCaller) {
     for (size_t index; (index = next++) < count;)
-      task(data, index);
+      task(data, index, isCaller);
   };
   MLIRContext *owner = pointer<MLIRContext>(context);
   if (!owner->isMultithreadingEnabled() || count < 2)
-    return work();
+    return work(true);
   llvm::ThreadPoolTaskGroup helpers(owner->getThreadPool());
   for (size_t i = 1; i < std::min<size_t>(owner->getNumThreads(), count); ++i)
-    helpers.async(work);
-  work();
+    helpers.async([&] { work(false); });
+  work(true);
   helpers.wait();
 }
 
-bool read_target_env(Handle attribute, TargetFacts &facts) {
-  auto env = dyn_cast<spirv::TargetEnvAttr>(unwrap<Attribute>(attribute));
-  if (!env)
-    return false;
-  facts.minor_version = static_cast<uint32_t>(env.getVersion());
-  for (spirv::Capability listed : env.getCapabilities()) {
-    facts.features.push_back(stringifyCapability(listed).str());
-    for (spirv::Capability implied : getRecursiveImpliedCapabilities(listed))
-      facts.features.push_back(stringifyCapability(implied).str());
-  }
-  for (spirv::Extension listed : env.getExtensions())
-    facts.features.push_back(stringifyExtension(listed).str());
-  for (spirv::Extension implied : getImpliedExtensions(env.getVersion()))
-    facts.features.push_back(stringifyExtension(implied).str());
-  spirv::ResourceLimitsAttr limits = env.getResourceLimits();
-  facts.subgroup_size = limits.getSubgroupSize();
-  facts.max_workgroup_bytes = limits.getMaxComputeSharedMemorySize();
-  facts.max_workgroup_invocations = limits.getMaxComputeWorkgroupInvocations();
-  return true;
-}
+
 
 } // namespace spirvify

@@ -2,7 +2,7 @@
 
 #include "Plugin.h"
 
-#include "spirvify/src/plugin.rs.h"
+#include "spirvify-mlir/src/pass.rs.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
@@ -95,7 +95,7 @@ void registerTable() {
 
 } // namespace
 
-void registerPasses() noexcept {
+void register_table() noexcept {
   static std::once_flag once;
   std::call_once(once, registerTable);
 }

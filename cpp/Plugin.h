@@ -2,7 +2,7 @@
 
 namespace spirvify {
 
-/// Adds the passes of src/passes.rs to MLIR's registry. Later calls do nothing.
-void registerPasses() noexcept;
+/// Adds the passes that Rust has listed to MLIR's registry. Later calls do nothing.
+void register_table() noexcept;
 
 } // namespace spirvify

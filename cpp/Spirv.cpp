@@ -1,6 +1,7 @@
 #include "Spirv.h"
+#include "Handles.h"
 
-#include "spirvify/src/mlir/spirv.rs.h"
+#include "spirvify-mlir/src/spirv.rs.h"
 
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Conversion/SPIRVToLLVM/SPIRVToLLVM.h"
@@ -11,58 +12,52 @@
 using namespace mlir;
 
 namespace spirvify {
-namespace {
-
-template <typename T> T attributeAs(Handle handle) {
-  return dyn_cast<T>(
-      Attribute::getFromOpaquePointer(reinterpret_cast<void *>(handle)));
+Handle pointer_type(Handle pointee, uint32_t storage_class) {
+  auto storage = spirv::symbolizeStorageClass(storage_class);
+  return storage ? wrap(spirv::PointerType::get(unwrap<Type>(pointee), *storage)) : 0;
 }
 
-Type typeOf(Handle handle) {
-  return Type::getFromOpaquePointer(reinterpret_cast<void *>(handle));
+Handle array_type(Handle handle, uint32_t length, uint32_t stride) {
+  Type element = unwrap<Type>(handle);
+  return length ? wrap(spirv::ArrayType::get(element, length, stride))
+                : wrap(spirv::RuntimeArrayType::get(element, stride));
 }
 
-Handle handleOf(Type type) {
-  return reinterpret_cast<Handle>(type.getAsOpaquePointer());
+Handle struct_type(Handles members, rust::Slice<const uint32_t> offsets) {
+  return wrap(spirv::StructType::get(unwrapAll<Type>(members), {offsets.data(), offsets.size()}));
 }
 
-} // namespace
-
-bool read_entry_point_abi(Handle handle, EntryPointAbi &abi) {
-  auto attribute = attributeAs<spirv::EntryPointABIAttr>(handle);
-  if (!attribute)
-    return false;
-  if (DenseI32ArrayAttr size = attribute.getWorkgroupSize())
-    llvm::copy(size.asArrayRef(), std::back_inserter(abi.workgroup_size));
-  abi.subgroup_size = attribute.getSubgroupSize().value_or(0);
-  return true;
+Handle image_type(Handle texel, uint32_t dimensions) {
+  return wrap(spirv::ImageType::get(unwrap<Type>(texel), static_cast<spirv::Dim>(dimensions - 1),
+      spirv::ImageDepthInfo::DepthUnknown, spirv::ImageArrayedInfo::NonArrayed,
+      spirv::ImageSamplingInfo::SingleSampled, spirv::ImageSamplerUseInfo::NeedSampler));
 }
 
-bool read_interface_abi(Handle handle, InterfaceAbi &abi) {
-  auto attribute = attributeAs<spirv::InterfaceVarABIAttr>(handle);
-  if (!attribute)
-    return false;
-  abi.set = attribute.getDescriptorSet();
-  abi.binding = attribute.getBinding();
-  if (auto storage = attribute.getStorageClass())
-    abi.storage_class = spirv::stringifyStorageClass(*storage).str();
-  return true;
+Handle sampled_image_type(Handle image) {
+  return wrap(spirv::SampledImageType::get(unwrap<Type>(image)));
+}
+
+Handle matrix_type(Handle element, uint32_t rows, uint32_t columns, uint32_t role) {
+  return wrap(spirv::CooperativeMatrixType::get(unwrap<Type>(element), rows, columns, spirv::Scope::Subgroup,
+      static_cast<spirv::CooperativeMatrixUseKHR>(role)));
 }
 
 Layout layout_of(Handle handle) {
   Layout layout{};
-  TypeSwitch<Type>(typeOf(handle))
+  TypeSwitch<Type>(unwrap<Type>(handle))
       .Case([&](spirv::PointerType pointer) {
-        layout.members.push_back(handleOf(pointer.getPointeeType()));
+        layout.is_pointer = true;
+        layout.storage_class = static_cast<uint32_t>(pointer.getStorageClass());
+        layout.members.push_back(wrap(pointer.getPointeeType()));
       })
       .Case<spirv::ArrayType, spirv::RuntimeArrayType>([&](auto array) {
-        layout.members.push_back(handleOf(array.getElementType()));
+        layout.members.push_back(wrap(array.getElementType()));
         layout.stride = array.getArrayStride();
       })
       .Case([&](spirv::StructType members) {
         layout.is_struct = true;
         for (auto [i, member] : llvm::enumerate(members.getElementTypes())) {
-          layout.members.push_back(handleOf(member));
+          layout.members.push_back(wrap(member));
           if (members.hasOffset())
             layout.offsets.push_back(members.getMemberOffset(i));
         }
@@ -71,12 +66,12 @@ Layout layout_of(Handle handle) {
 }
 
 Handle llvm_type_of(Handle handle, rust::Str client) {
-  Type type = typeOf(handle);
+  Type type = unwrap<Type>(handle);
   LLVMTypeConverter converter(type.getContext());
   auto api = spirv::symbolizeClientAPI({client.data(), client.size()});
   populateSPIRVToLLVMTypeConversion(converter,
                                     api.value_or(spirv::ClientAPI::Unknown));
-  return handleOf(converter.convertType(type));
+  return wrap(converter.convertType(type));
 }
 
 bool serialize(Handle handle, bool with_locations, rust::Vec<uint32_t> &words) {

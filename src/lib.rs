@@ -1,26 +1,24 @@
-//! spirvify: converts what MLIR's pipelines emit to SPIR-V. See `docs/architecture.md`.
+//! spirvify converts what MLIR's pipelines emit to SPIR-V. This crate is the plugin, with one folder for each
+//! pass, and [`compile`] runs those passes for a program that links it. See `docs/architecture.md`.
+
 #![deny(unsafe_code)]
 
+pub mod analysis;
+mod compile;
+pub mod convert;
 pub mod distribute;
-mod error;
-pub mod finish;
-pub mod launches;
-mod limits;
-pub mod lower;
-pub mod memory;
-pub mod mlir;
-mod numbers;
-mod panics;
-pub mod passes;
-pub mod plugin;
-pub mod requirements;
+mod finish;
+mod plugin;
+mod requirements;
+mod retarget;
 mod runner;
-mod spirv;
-mod target;
+pub mod select;
+mod serialize;
 mod to_llvm;
-pub mod types;
 mod unroll;
 mod vectors;
 
-pub use numbers::IntPredicate;
-pub use target::ATTRIBUTE as TARGET_ENV;
+pub use compile::{Compiler, Options, Source, compile};
+pub use spirvify_mlir::Diagnostics;
+pub use spirvify_program::Program;
+pub use spirvify_target::Target;

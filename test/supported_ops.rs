@@ -1,7 +1,7 @@
 //! Every op that a source dialect registers is converted or refused by name, and `docs/ops.md` says which.
 
-use spirvify::lower::{Support, support};
-use spirvify::mlir::OwnedContext;
+use spirvify::convert::{Support, support};
+use spirvify_mlir::OwnedContext;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 

@@ -1,7 +1,7 @@
 // The two ways into libspirvify.so: mlir-opt's --load-pass-plugin, and the
 // preload by which spirvify-opt makes the passes ordinary flags.
 
-#include "../Plugin.h"
+
 
 #include "mlir/Tools/Plugins/PassPlugin.h"
 #include "llvm/Config/llvm-config.h"
@@ -11,6 +11,9 @@
 #include <dlfcn.h>
 #include <string>
 #include <string_view>
+
+/// Defined in src/plugin.rs.
+extern "C" void spirvify_register_passes();
 
 namespace {
 
@@ -32,38 +35,35 @@ void exitUnlessHostMatches() {
 
 void registerWithHost() {
   exitUnlessHostMatches();
-  spirvify::registerPasses();
+  spirvify_register_passes();
 }
 
-/// Removes the entry that spirvify-opt put in front of a search list.
-void dropFirstEntry(const char *variable) {
+/// Removes the first entry of a search list that passes the test. Returns whether there was one.
+bool dropEntry(const char *variable, bool (*isOurs)(std::string_view)) {
   const char *value = std::getenv(variable);
-  std::string list = value ? value : "";
-  size_t separator = list.find(':');
-  if (separator == std::string::npos)
-    unsetenv(variable);
-  else
-    setenv(variable, list.c_str() + separator + 1, /*overwrite=*/1);
+  std::string list = value ? std::string(value) + ":" : "";
+  for (size_t start = 0, end; start < list.size(); start = end + 1) {
+    end = list.find(':', start);
+    if (!isOurs(std::string_view(list).substr(start, end - start)))
+      continue;
+    list.erase(start, end + 1 - start);
+    if (list.empty())
+      unsetenv(variable);
+    else
+      setenv(variable, list.substr(0, list.size() - 1).c_str(), /*overwrite=*/1);
+    return true;
+  }
+  return false;
 }
 
 /// mlir-opt builds its flags before it loads plugins, so a preloaded plugin has
 /// to register before `main`.
 __attribute__((constructor)) void registerIfPreloaded() {
-  const char *preload = std::getenv("LD_PRELOAD");
-  // A tool such as valgrind puts its own libraries in front.
-  std::string list = ":" + std::string(preload ? preload : "") + ":";
-  std::string_view entry = ":libspirvify.so";
-  size_t position = list.find(std::string(entry) + ":");
-  if (position == std::string::npos)
+  // Programs that the host starts must not inherit the plugin. A tool such as
+  // valgrind puts its own libraries in front of it.
+  if (!dropEntry("LD_PRELOAD", [](std::string_view name) { return name == "libspirvify.so"; }))
     return;
-  // Programs that the host starts must not inherit the plugin.
-  list.erase(position, entry.size());
-  if (list == ":")
-    unsetenv("LD_PRELOAD");
-  else
-    setenv("LD_PRELOAD", list.substr(1, list.size() - 2).c_str(),
-           /*overwrite=*/1);
-  dropFirstEntry("LD_LIBRARY_PATH");
+  dropEntry("LD_LIBRARY_PATH", [](std::string_view) { return true; });
   registerWithHost();
 }
 

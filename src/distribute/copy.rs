@@ -1,8 +1,8 @@
 //! Copying ops with other values in place of those that they use.
 
-use super::emit::{Emit, Values};
-use crate::mlir::{Block, Operation, TypeKind, Value};
 use rustc_hash::FxHashMap;
+use spirvify_mlir::{Block, Operation, TypeKind, Value};
+use super::emit::{Emit, Values};
 
 #[derive(Default, Clone)]
 pub struct Copier<'c>(FxHashMap<Value<'c>, Value<'c>>);
@@ -19,7 +19,7 @@ impl<'c> Copier<'c> {
 
     pub fn op(&mut self, emit: Emit<'_, 'c>, op: Operation<'c>) -> Operation<'c> {
         let copy = emit.at.editor.copy_op(op, emit.at.at);
-        each_op(copy, |user| {
+        copy.visit( |user| {
             for (position, operand) in user.operands().enumerate() {
                 emit.at.editor.set_operand(user, position, self.get(operand));
             }
@@ -47,16 +47,12 @@ pub fn statements(block: Block<'_>) -> impl Iterator<Item = Operation<'_>> {
     block.operations().filter(|op| op.next().is_some())
 }
 
-/// Visits an op and all those inside it.
-pub fn each_op<'c>(op: Operation<'c>, mut visit: impl FnMut(Operation<'c>)) {
-    visit(op);
-    op.walk(visit);
-}
+
 
 /// The operands of an op and of all those inside it.
 pub fn used_by(op: Operation<'_>) -> Values<'_> {
     let mut used = Vec::new();
-    each_op(op, |user| used.extend(user.operands()));
+    op.visit( |user| used.extend(user.operands()));
     used
 }
 

@@ -1,8 +1,11 @@
 //! Shorthands for the ops of the source dialects that distribution makes.
 
-use super::{Operator, Size};
-use crate::mlir::{Attribute, Block, Context, Editor, Inserter, InsertionPoint, Operation, Type, TypeKind, Value};
-use crate::numbers::IntPredicate;
+use crate::analysis::sizes::{constant_index, op_name_of};
+use crate::analysis::types::FromMlir;
+use spirvify_emulate::numbers::IntPredicate;
+use spirvify_mlir::{Attribute, Block, Context, Editor, Enumeration, Inserter, InsertionPoint, Operation, Type, Value};
+use spirvify_program::{Operator, Size};
+use spirvify_types::Element;
 
 #[derive(Clone, Copy)]
 pub struct Emit<'e, 'c> {
@@ -25,12 +28,8 @@ impl<'e, 'c> Emit<'e, 'c> {
         Self { at: Inserter { at: InsertionPoint::EndOf(block), ..self.at }, ..self }
     }
 
-    pub fn attribute(self, text: &str) -> Attribute<'c> {
-        Attribute::parse(self.context, text).expect("a valid attribute")
-    }
-
-    pub fn ty(self, text: &str) -> Type<'c> {
-        Type::parse(self.context, text).expect("a valid type")
+    pub fn index_type(self) -> Type<'c> {
+        Type::number(self.context, Element::Index)
     }
 
     pub fn segments(self, sizes: &[usize]) -> (&'static str, Attribute<'c>) {
@@ -45,15 +44,16 @@ impl<'e, 'c> Emit<'e, 'c> {
         (self.at_end_of(block), arguments.iter().map(|&ty| editor.add_argument(block, ty, location)).collect())
     }
 
-    /// A number, or a vector with that number in each lane.
-    pub fn constant(self, number: &str, ty: Type<'c>) -> Value<'c> {
-        let is_vector = matches!(ty.kind(), TypeKind::Vector { .. });
-        let text = if is_vector { format!("dense<{number}> : {ty}") } else { format!("{number} : {ty}") };
-        self.at.value("arith.constant", &[], ty, &[("value", self.attribute(&text))])
+    /// A number with these low bits, or a vector with that number in each lane.
+    pub fn constant(self, bits: u64, ty: Type<'c>) -> Value<'c> {
+        let element = Element::from_type(ty.element()).ok().flatten().expect("a number");
+        let mut words = vec![0; element.words()];
+        words[0] = bits;
+        self.at.value("arith.constant", &[], ty, &[("value", Attribute::from_words(ty, &words))])
     }
 
     pub fn index(self, value: i64) -> Value<'c> {
-        self.constant(&value.to_string(), self.ty("index"))
+        self.constant(value.cast_unsigned(), self.index_type())
     }
 
     /// An op whose result has the type of its operands.
@@ -63,11 +63,11 @@ impl<'e, 'c> Emit<'e, 'c> {
 
     /// Arithmetic on `index`, without the ops that would change nothing.
     pub fn compute(self, a: Value<'c>, op: Operator, b: Value<'c>) -> Value<'c> {
-        let leaf = |value, position| Size::constant(value).map_or(Size::Scalar(position), Size::Known);
+        let leaf = |value, position| constant_index(value).map_or(Size::Scalar(position), Size::Known);
         match leaf(a, 0).with(op, leaf(b, 1)) {
             Size::Known(value) => self.index(value),
             Size::Scalar(position) => [a, b][position],
-            _ => self.binary(op.op_name(), a, b),
+            _ => self.binary(op_name_of(op), a, b),
         }
     }
 
@@ -88,20 +88,20 @@ impl<'e, 'c> Emit<'e, 'c> {
     pub fn size(self, size: &Size, arguments: &[Value<'c>]) -> Value<'c> {
         match *size {
             Size::Known(value) => self.index(value),
-            Size::Scalar(argument) => self.cast(arguments[argument], self.ty("index")),
+            Size::Scalar(argument) => self.cast(arguments[argument], self.index_type()),
             Size::Dimension(argument, dimension) => {
-                self.at.value("memref.dim", &[arguments[argument], self.index(dimension as i64)], self.ty("index"), &[])
+                self.at.value("memref.dim", &[arguments[argument], self.index(dimension as i64)], self.index_type(), &[])
             }
             Size::Binary { op, ref of } => {
-                self.binary(op.op_name(), self.size(&of[0], arguments), self.size(&of[1], arguments))
+                self.binary(op_name_of(op), self.size(&of[0], arguments), self.size(&of[1], arguments))
             }
         }
     }
 
     /// One of the `gpu` dialect's ids and sizes.
     pub fn id(self, name: &str, axis: usize) -> Value<'c> {
-        let dimension = self.attribute(&format!("#gpu<dim {}>", ["x", "y", "z"][axis]));
-        self.at.value(name, &[], self.ty("index"), &[("dimension", dimension)])
+        let dimension = Attribute::enum_case(self.context, Enumeration::GpuDimension, ["x", "y", "z"][axis]);
+        self.at.value(name, &[], self.index_type(), &[("dimension", dimension)])
     }
 
     pub fn allocate(self, ty: Type<'c>, sizes: &[Value<'c>]) -> Value<'c> {
@@ -109,7 +109,7 @@ impl<'e, 'c> Emit<'e, 'c> {
     }
 
     pub fn allocate_list(self, length: i64, element: Type<'c>) -> Value<'c> {
-        self.allocate(self.ty(&format!("memref<{length}x{element}>")), &[])
+        self.allocate(Type::memref(&[length], element), &[])
     }
 
     pub fn load(self, buffer: Value<'c>, position: Value<'c>, ty: Type<'c>) -> Value<'c> {

@@ -7,34 +7,26 @@
 //!   scf.yield %y }                                    %r = load %cell
 //! ```
 
+use crate::analysis::sizes::constant_index;
+use rustc_hash::FxHashMap;
+use spirvify_mlir::{Attribute, Block, Editor, Operation, Symbols, Value};
+use spirvify_program::{Operator, Size};
+use super::guard;
 use super::copy::{Copier, statements};
 use super::emit::{Emit, Values};
-use super::steps::fits_in_buffer;
-use super::{Operator, Size, guard};
-use crate::mlir::Symbols;
-use crate::mlir::{Attribute, Block, Editor, Operation, Value};
-use rustc_hash::FxHashMap;
+use super::query::{REPEATED, fits_in_buffer, rounds};
 
 /// Loop bodies and callees that may be copied. Each nest in them becomes a kernel of its own.
 const MOST_COPIES: i64 = 64;
 /// How often the host may run one dispatch.
 const MOST_ROUNDS: i64 = 4096;
-/// Marks a loop from 0 in steps of 1 that carries nothing and whose counter is unused.
-const REPEATED: &str = "spirvify.repeated";
+
 
 pub fn nests<'c>(editor: &Editor<'c>, body: Block<'c>, symbols: &Symbols<'c>) {
     Exposer { editor, symbols, copies_left: MOST_COPIES, callees: FxHashMap::default() }.block(body, MOST_ROUNDS);
 }
 
-/// How often the host repeats the body of this op, if it does.
-pub fn rounds(op: Operation<'_>) -> Option<i64> {
-    op.attribute(REPEATED).and_then(|_| Size::constant(op.operand(1)))
-}
 
-/// The ops of a function and of the loops that its host repeats, in order.
-pub fn top_level(body: Block<'_>) -> Vec<Operation<'_>> {
-    statements(body).flat_map(|op| if rounds(op).is_some() { top_level(op.body(0)) } else { vec![op] }).collect()
-}
 
 struct Exposer<'a, 'c> {
     editor: &'a Editor<'c>,
@@ -141,7 +133,7 @@ fn constant_range(op: Operation<'_>) -> Option<[i64; 3]> {
     if op.name() != "scf.for" {
         return None;
     }
-    let [lower, upper, step] = [0, 1, 2].map(|position| Size::constant(op.operand(position)));
+    let [lower, upper, step] = [0, 1, 2].map(|position| constant_index(op.operand(position)));
     let range = [lower?, upper?, step.filter(|&step| step > 0)?];
     (op.attribute("unsignedCmp").is_none() || range.iter().all(|&number| number >= 0)).then_some(range)
 }

@@ -1,9 +1,11 @@
 //! Chooses the workgroups for a nest. The innermost range runs along x, the next along y, and all
 //! others along z.
 
+use spirvify_mlir::Value;
+use spirvify_program::{Operator, Size};
+use super::coarsen;
 use super::nest::Nest;
-use super::{Operator, Settings, Size, jam};
-use crate::mlir::Value;
+use super::settings::Tuning;
 
 /// The fewest workgroups along an axis that Vulkan lets a device allow.
 const MOST_GROUPS: i64 = 65_535;
@@ -11,7 +13,7 @@ const MOST_GROUPS: i64 = 65_535;
 pub const MOST_REDUCING_GROUPS: i64 = 256;
 /// What the trips along x, y and z are taken for when the workgroups must be chosen without them.
 const GUESSED_TRIPS: [[i64; 3]; 3] = [[65_536, 1, 1], [512, 128, 1], [256, 32, 8]];
-/// Points are not jammed so far that fewer invocations than this are left to keep a device busy.
+/// A nest is not coarsened so far that fewer invocations than this are left to keep a device busy.
 const FEWEST_INVOCATIONS: i64 = 1 << 13;
 
 pub struct Axis {
@@ -25,7 +27,7 @@ pub struct Axis {
     pub wraps: bool,
 }
 
-pub fn axes<'c>(nest: &Nest<'c>, arguments: &[Value<'c>], settings: &Settings) -> [Axis; 3] {
+pub fn axes<'c>(nest: &Nest<'c>, arguments: &[Value<'c>], tuning: &Tuning) -> [Axis; 3] {
     let rank = nest.ranges.len();
     let [second, third] = [1, 2].map(|inner| rank.saturating_sub(inner));
     let ranges = [second..rank, third..second, 0..third];
@@ -35,8 +37,8 @@ pub fn axes<'c>(nest: &Nest<'c>, arguments: &[Value<'c>], settings: &Settings) -
     });
     let known = trips.each_ref().map(|trips| trips.as_ref().and_then(Size::known));
     let likely = [0, 1, 2].map(|axis| known[axis].unwrap_or(GUESSED_TRIPS[rank.min(3) - 1][axis]).max(1));
-    let points = points_per_invocation(nest, likely, known[0].is_some(), settings);
-    let invocations = workgroup_size(likely, points, settings.invocations);
+    let points = points_per_invocation(nest, likely, known[0].is_some(), tuning);
+    let invocations = workgroup_size(likely, points, tuning.invocations);
 
     let reduces = !nest.reductions.is_empty();
     let mut room = MOST_REDUCING_GROUPS;
@@ -50,13 +52,13 @@ pub fn axes<'c>(nest: &Nest<'c>, arguments: &[Value<'c>], settings: &Settings) -
     })
 }
 
-/// Rows are jammed where there are any, because they have loads in common.
-fn points_per_invocation(nest: &Nest<'_>, trips: [i64; 3], is_width_known: bool, settings: &Settings) -> [i64; 3] {
+/// An invocation takes several rows where there are any, because they have loads in common.
+fn points_per_invocation(nest: &Nest<'_>, trips: [i64; 3], is_width_known: bool, tuning: &Tuning) -> [i64; 3] {
     // A single range that turns out short would be left with one workgroup.
     let may_be_short = nest.ranges.len() == 1 && !is_width_known;
     let affordable = (trips.into_iter().fold(1, i64::saturating_mul) / FEWEST_INVOCATIONS).max(1);
-    let chosen = || if may_be_short { 1 } else { jam::points_for(nest).min(1 << affordable.ilog2()) };
-    let count = settings.points.unwrap_or_else(chosen);
+    let chosen = || if may_be_short { 1 } else { coarsen::points_for(nest).min(1 << affordable.ilog2()) };
+    let count = tuning.points.unwrap_or_else(chosen);
     if nest.ranges.len() == 1 { [count.min(trips[0]), 1, 1] } else { [1, count.min(trips[1]), 1] }
 }
 

@@ -7,12 +7,11 @@
 //!   scf.parallel (%i) = (%a) to (%b) }
 //! ```
 
+use spirvify_mlir::{Block, Editor, Operation, Value};
+use super::has_launch;
 use super::copy::{is_pure, statements};
 use super::emit::{Emit, Values};
-use super::expose::top_level;
-use super::has_launch;
-use super::steps::fits_in_buffer;
-use crate::mlir::{Block, Editor, Operation, Value};
+use super::query::{fits_in_buffer, top_level};
 
 pub fn arms(choice: Operation<'_>) -> impl Iterator<Item = Block<'_>> {
     choice.regions().filter_map(|region| region.entry())
@@ -27,7 +26,7 @@ pub fn flatten<'c>(editor: &Editor<'c>, choice: Operation<'c>) -> Option<Values<
         return None;
     }
     let (emit, holds) = (Emit::before(editor, choice), choice.operand(0));
-    let fails = emit.binary("arith.xori", holds, emit.constant("1", holds.ty()));
+    let fails = emit.binary("arith.xori", holds, emit.constant(1, holds.ty()));
     for (arm, condition) in arms(choice).zip([holds, fails]) {
         top_level(arm).into_iter().filter(|&op| !is_harmless(op)).for_each(|op| guard(editor, op, condition));
         statements(arm).for_each(|op| editor.move_op(op, emit.at.at));

@@ -8,19 +8,20 @@
 //!                                               %sum = %x + all of partials
 //! ```
 
-use super::emit::{Emit, Values};
-use super::expose::top_level;
-use super::grid::{self, Axis, MOST_REDUCING_GROUPS};
-use super::jam::Points;
-use super::nest::{Nest, Range};
-use super::{Operator, Settings, Size};
-use crate::mlir::{Block, Editor, Type, Value};
-use crate::numbers::IntPredicate;
-use Operator::{Add, Mul, Sub};
+use spirvify_program::Operator::{Add, Mul, Sub};
+use crate::analysis::sizes::constant_index;
 use rustc_hash::FxHashMap;
+use spirvify_emulate::numbers::IntPredicate;
+use spirvify_mlir::{Block, Editor, Type, Value};
+use super::coarsen::Points;
+use super::emit::{Emit, Values};
+use super::grid::{Axis, MOST_REDUCING_GROUPS, self};
+use super::nest::{Nest, Range};
+use super::query::top_level;
+use super::settings::Tuning;
 
 /// Replaces the nests at the top level of a function, apart from those that must keep their order.
-pub fn replace_nests<'c>(editor: &Editor<'c>, body: Block<'c>, settings: &Settings) {
+pub fn replace_nests<'c>(editor: &Editor<'c>, body: Block<'c>, tuning: &Tuning) {
     let arguments: Values = body.arguments().collect();
     let mut partials = Partials::default();
     for op in top_level(body).into_iter().filter(|op| op.name() == "scf.parallel") {
@@ -29,7 +30,7 @@ pub fn replace_nests<'c>(editor: &Editor<'c>, body: Block<'c>, settings: &Settin
             continue;
         };
         let emit = Emit::before(editor, op);
-        let axes = grid::axes(&nest, &arguments, settings);
+        let axes = grid::axes(&nest, &arguments, tuning);
         let buffers = partials.for_nest(emit, &nest);
         let launch = Launch { ranges: nest.ranges.iter().map(|range| range.visible_at(emit)).collect(), nest, axes };
         launch.create(emit, &arguments, &buffers);
@@ -64,7 +65,7 @@ impl<'c> Launch<'c> {
         let sizes = [groups, self.axes.each_ref().map(|axis| emit.index(axis.invocations))].concat();
         let segments = emit.segments(&[0, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0]);
         let op = emit.at.create("gpu.launch", &sizes, &[], &[segments], 1);
-        let (emit, _) = emit.open(op, 0, &[emit.ty("index"); 12]);
+        let (emit, _) = emit.open(op, 0, &[emit.index_type(); 12]);
 
         let trips: Values = self.ranges.iter().map(|range| range.trips(emit)).collect();
         let neutral: Values = self.nest.reductions.iter().map(|reduction| reduction.neutral(emit)).collect();
@@ -142,7 +143,7 @@ impl<'c> Sweep<'_, 'c> {
         if axis.wraps {
             let stride = emit.compute(emit.id("gpu.grid_dim", number), Mul, emit.index(per_group));
             emit.repeat([first, length, stride], so_far, visit)
-        } else if Size::constant(length).is_some_and(|length| length > 0 && length % per_group == 0) {
+        } else if constant_index(length).is_some_and(|length| length > 0 && length % per_group == 0) {
             visit(emit, first, so_far)
         } else {
             let is_inside = emit.compare(first, IntPredicate::Ult, length);
@@ -170,7 +171,7 @@ impl<'c> Sweep<'_, 'c> {
             let positions = (0..count).map(|point| emit.compute(first, Add, emit.index(point * spacing))).collect();
             self.inner(emit, number, tile.clone(), positions, so_far)
         };
-        if count == 1 || Size::constant(length).is_some_and(|length| length % (count * spacing) == 0) {
+        if count == 1 || constant_index(length).is_some_and(|length| length % (count * spacing) == 0) {
             return together(emit);
         }
         let singly = |emit: Emit<'_, 'c>| {

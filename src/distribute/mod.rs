@@ -1,113 +1,110 @@
 //! The pass `distribute-parallel-loops`: from a function with parallel nests to kernels in a
 //! `gpu.module`, and a function that launches them. See `docs/gpu.md`.
 //!
+//! ```text
+//! func.func @main(%a: memref<?xf32>) {        gpu.module @main_kernels attributes {spirvify.program = {...}} {
+//!   scf.parallel (%i) = ... { ... }      ->     gpu.func @main_0(%a) kernel    gpu.func @main_1(%a) kernel }
+//!   memref.store ...                          func.func @main(%a) {
+//! }                                             gpu.launch_func @main_0 ...    gpu.launch_func @main_1 ... }
+//! ```
+//!
+//! The pass decides each dispatch's buffers and sizes, so it also makes the program that tells a host of them.
+//!
 //! A copy of the function goes through three stages: [`expose`] brings nests to its top level,
 //! [`launch`] makes a `gpu.launch` of each, and [`steps`] cuts it into dispatches. If it cannot be
 //! cut, the original becomes one kernel of one invocation.
 
+mod coarsen;
 mod copy;
 mod emit;
 mod expose;
 mod grid;
 mod guard;
-mod jam;
 mod launch;
 mod nest;
 mod outline;
+mod query;
 mod reduction;
-mod size;
+mod schedule;
+mod settings;
 mod steps;
 
-pub use size::{Operator, Size};
+pub use query::has_nest;
+pub use settings::MOST_POINTS;
+pub(crate) use settings::Settings;
 
-use crate::error::{Result, refuse};
-use crate::mlir::Symbols;
-use crate::mlir::{Attribute, Editor, InsertionPoint, Operation, TargetFacts};
-use crate::passes::PassOptions;
-use crate::spirv::StorageClass;
-use crate::target::Target;
-use crate::types::{MemRefType, MemorySpace};
+use crate::analysis::{carried, target};
+use crate::analysis::launches::has_launch;
+use crate::analysis::types::FromMlir;
 use emit::Emit;
 use outline::Outliner;
 use rustc_hash::FxHashSet;
-use steps::{Steps, is_launch, needs_scratch};
+use settings::Tuning;
+use spirvify_mlir::{Attribute, Editor, InsertionPoint, Operation, OptionInfo, PassInfo, Root, Symbols};
+use spirvify_target::{Result, StorageClass, refuse};
+use spirvify_types::{MemRefType, MemorySpace};
+use steps::{Steps, needs_scratch};
 
-/// The invocations of a workgroup, where the target allows so many. It is a multiple of every subgroup size.
-const INVOCATIONS: u32 = 128;
-pub const MOST_POINTS: i64 = 64;
+const ENTRY: OptionInfo =
+    OptionInfo::new("entry", "", "The function to distribute; by default, each that has a nest and is not called");
+const SEQUENTIAL: OptionInfo = OptionInfo::new("sequential", "false", "Leave the nests to one invocation");
+const POINTS: OptionInfo =
+    OptionInfo::new("points", "0", "The points that an invocation computes at once; 0 leaves that to the pass");
+const KEEP_HOST: OptionInfo = OptionInfo::new("keep-host", "true", "Leave the functions beside the kernels");
 
-#[derive(Default)]
-pub struct Settings {
-    pub is_sequential: bool,
-    /// Of a workgroup.
-    pub invocations: i64,
-    /// Of each invocation; `None` leaves the choice to the pass.
-    pub points: Option<i64>,
-}
-
-impl Settings {
-    pub fn for_target(target: &TargetFacts) -> Self {
-        Self { invocations: 1 << target.max_workgroup_invocations.clamp(1, INVOCATIONS).ilog2(), ..Self::default() }
-    }
-
-    fn from_options(module: Operation<'_>, options: &PassOptions) -> Result<Self> {
-        let points = match options.text("points").parse() {
-            Ok(points @ 0..=MOST_POINTS) => (points > 0).then_some(points),
-            _ => refuse!("the option points takes a number from 0 to {MOST_POINTS}"),
+pub(crate) const PASS: PassInfo = PassInfo {
+    name: "distribute-parallel-loops",
+    description: "Turn a function's parallel nests into kernels, and the function into their launches",
+    options: &[ENTRY, SEQUENTIAL, POINTS, KEEP_HOST],
+    dependent_dialects: &["affine", "arith", "gpu", "memref", "scf", "spirv", "ub", "vector"],
+    run: |root, options| {
+        let settings = Settings {
+            entry: options.name(&ENTRY),
+            is_sequential: options.flag(&SEQUENTIAL),
+            // What is not a number is out of range.
+            points: Some(options.text(&POINTS).parse().unwrap_or(-1)).filter(|&points| points != 0),
+            keeps_host: options.flag(&KEEP_HOST),
         };
-        let target = Target::environment_for(module, 32).as_target_env().expect("a target environment");
-        Ok(Self { is_sequential: options.flag("sequential"), points, ..Self::for_target(&target) })
-    }
-}
+        run(root, &settings).is_some()
+    },
+};
 
-pub fn run(module: Operation<'_>, options: &PassOptions) -> bool {
-    let entry = Some(options.text("entry")).filter(|name| !name.is_empty());
-    match Settings::from_options(module, options) {
-        Ok(settings) => functions(module, entry, &settings),
-        Err(error) => report(module, &error),
-    }
-}
-
-/// Distributes the named function, or all that [`entries`] finds. Returns false after an error.
-pub fn functions(module: Operation<'_>, entry: Option<&str>, settings: &Settings) -> bool {
+/// `None` after an error.
+pub(crate) fn run(root: &mut Root<'_>, settings: &Settings<'_>) -> Option<()> {
+    let module = root.operation();
     if module.name() != "builtin.module" {
-        return report(module, &"distribute-parallel-loops runs on a builtin.module");
+        return module.location().fail("distribute-parallel-loops runs on a builtin.module");
     }
-    let is_needed = !settings.is_sequential || has_launch(module);
-    if is_needed && !module.children_named("func.func").into_iter().all(normalize) {
-        return false;
+    if settings.points.is_some_and(|points| !(1..=MOST_POINTS).contains(&points)) {
+        return module.location().fail(format!("the option points takes a number from 0 to {MOST_POINTS}"));
     }
-    Editor::scope(module, |editor, module| {
+    root.context().load_dialects(PASS.dependent_dialects);
+
+    if !settings.is_sequential || has_launch(module) {
+        let module = module.id();
+        let is_own = |op: Operation| op.name() == "func.func" && op.parent().is_some_and(|it| it.id() == module);
+        root.run_on_each(&|op| (is_own(op) && has_work(op)).then(|| normalizing_passes(op))).then_some(())?;
+    }
+    root.edit(|editor, module| {
         let mut symbols = Symbols::of(module);
-        match entries(module, &symbols, entry) {
-            Ok(entries) => entries.into_iter().all(|entry| distribute(editor, &mut symbols, entry, settings)),
-            Err(error) => report(module, &error),
+        for entry in module.location().report(entries(module, &symbols, settings.entry))? {
+            distribute(editor, &mut symbols, entry, settings)?;
         }
+        if !settings.keeps_host {
+            editor.retire_children(module, |op| op.name() != "gpu.module");
+        }
+        Some(())
     })
-}
-
-fn report(op: Operation<'_>, error: &impl std::fmt::Display) -> bool {
-    op.location().emit_error(&error.to_string());
-    false
-}
-
-pub fn has_nest(op: Operation<'_>) -> bool {
-    op.contains(|op| matches!(&*op.name(), "scf.parallel" | "scf.forall" | "affine.parallel"))
-}
-
-pub fn has_launch(op: Operation<'_>) -> bool {
-    op.contains(is_launch)
 }
 
 fn has_work(op: Operation<'_>) -> bool {
     has_nest(op) || has_launch(op)
 }
 
-/// Leaves `scf.parallel` as the only kind of nest, and no affine op, whose operands could not be computed ids.
-fn normalize(function: Operation<'_>) -> bool {
+/// They leave `scf.parallel` as the only kind of nest, and no affine op, whose operands could not be computed ids.
+fn normalizing_passes(function: Operation<'_>) -> &'static str {
     let has_tensor_forall = function.contains(|op| op.name() == "scf.forall" && op.result_count() > 0);
-    let passes = if has_tensor_forall { "lower-affine" } else { "lower-affine,scf-forall-to-parallel" };
-    !has_work(function) || function.run(passes)
+    if has_tensor_forall { "lower-affine" } else { "lower-affine,scf-forall-to-parallel" }
 }
 
 /// The named function; else those that could be kernels, lead to a nest and are called by none.
@@ -143,18 +140,19 @@ fn distribute<'c>(
     editor: &Editor<'c>,
     symbols: &mut Symbols<'c>,
     function: Operation<'c>,
-    settings: &Settings,
-) -> bool {
-    if let Err(error) = check_can_be_kernel(function) {
-        return report(function, &error);
-    }
+    settings: &Settings<'_>,
+) -> Option<()> {
+    function.location().report(check_can_be_kernel(function))?;
+
+    // Cutting changes the function and may still fail, so it works on a copy.
     let (emit, module) = (Emit::before(editor, function), function.parent().expect("a function is in a module"));
     let working_copy = editor.copy_op(function, emit.at.at);
     let steps = match cut(editor, working_copy, symbols, settings) {
-        Err(error) if has_launch(function) => return report(function, &error),
+        Err(error) if has_launch(function) => return function.location().fail(error),
         steps => steps.inspect_err(|reason| tracing::info!("the function stays sequential: {reason}")).ok().flatten(),
     };
     let source = if steps.is_some() { working_copy } else { function };
+    // The kernels' module gets its own copy of all that they call.
     let name = symbols.claim(function.symbol_name().unwrap_or_default().into_owned() + "_kernels");
     let kernels = emit.at.container("gpu.module", &[("sym_name", name)]);
     for symbol in symbols.reached_from(source) {
@@ -162,11 +160,12 @@ fn distribute<'c>(
         editor.set_attribute(copy, "sym_visibility", Attribute::string(emit.context, "private"));
     }
     let outliner = Outliner { emit, kernels, names: Symbols::of(kernels).into(), function: source };
-    steps.map_or_else(|| outliner.whole(), |steps| outliner.steps(&steps));
+    let outlined = steps.as_ref().map_or_else(|| outliner.whole(), |steps| outliner.steps(steps));
+    carried::set_program(editor, kernels, &schedule::program(source, steps.as_ref(), &outlined));
     editor.set_attribute(module, "gpu.container_module", Attribute::unit(emit.context));
     editor.retire(working_copy);
     editor.retire(function);
-    true
+    Some(())
 }
 
 fn is_shared_memory(op: Operation<'_>) -> bool {
@@ -180,7 +179,7 @@ fn cut<'c>(
     editor: &Editor<'c>,
     function: Operation<'c>,
     symbols: &Symbols<'c>,
-    settings: &Settings,
+    settings: &Settings<'_>,
 ) -> Result<Option<Steps<'c>>> {
     let (body, reached) = (function.body(0), symbols.reached_from(function));
     if body.next().is_some() {
@@ -197,7 +196,7 @@ fn cut<'c>(
         expose::nests(editor, body, symbols);
     }
     if !settings.is_sequential && (!is_gpu_code || has_launch(function)) {
-        launch::replace_nests(editor, body, settings);
+        launch::replace_nests(editor, body, &Tuning::new(settings, &target::at(function, 32)));
     }
     (has_launch(function) || body.operations().any(needs_scratch)).then(|| Steps::of(body, &reached)).transpose()
 }

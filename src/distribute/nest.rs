@@ -1,12 +1,13 @@
 //! An `scf.parallel`, with those that are perfectly nested in it, as one space of points.
 
+use crate::analysis::sizes::{constant_index, host_size};
+use spirvify_emulate::numbers::IntPredicate;
+use spirvify_mlir::{Operation, Value};
+use spirvify_program::{Operator, Size};
+use std::iter::successors;
 use super::copy::{is_pure, statements};
 use super::emit::Emit;
 use super::reduction::Reduction;
-use super::{Operator, Size};
-use crate::mlir::{Operation, Value};
-use crate::numbers::IntPredicate;
-use std::iter::successors;
 
 #[derive(Clone, Copy)]
 pub struct Range<'c> {
@@ -40,7 +41,7 @@ impl<'c> Nest<'c> {
 /// Private memory needs a bound on its size, and a computed id has none that the lowering could see.
 fn is_open_allocation(op: Operation<'_>) -> bool {
     let is_bounded = |size: Value| {
-        Size::constant(size).is_some() || size.defining_op().is_some_and(|op| op.name().starts_with("arith.min"))
+        constant_index(size).is_some() || size.defining_op().is_some_and(|op| op.name().starts_with("arith.min"))
     };
     matches!(&*op.name(), "memref.alloc" | "memref.alloca") && !op.operands().all(is_bounded)
 }
@@ -55,7 +56,7 @@ fn inner_loop<'c>(outer: Operation<'c>, outermost: Operation<'c>) -> Option<Oper
     let [inner] = statements(outer.body(0)).filter(|&op| !is_pure(op)).collect::<Vec<_>>()[..] else { return None };
     let around = || successors(Some(outer), |op| op.parent()).take_while(|&op| Some(op) != outermost.parent());
     let is_invariant = |bound: Value<'c>| match bound.defining_op() {
-        Some(definition) => around().all(|op| definition.parent() != Some(op)) || Size::constant(bound).is_some(),
+        Some(definition) => around().all(|op| definition.parent() != Some(op)) || constant_index(bound).is_some(),
         None => around().flat_map(|op| op.body(0).arguments()).all(|variable| variable != bound),
     };
     let reduces = outer.result_count() + inner.result_count() > 0;
@@ -65,13 +66,13 @@ fn inner_loop<'c>(outer: Operation<'c>, outermost: Operation<'c>) -> Option<Oper
 impl<'c> Range<'c> {
     /// The same range, with its constants made anew: those of an inner loop may be inside the outer one.
     pub fn visible_at(self, emit: Emit<'_, 'c>) -> Self {
-        let visible = |bound| Size::constant(bound).map_or(bound, |value| emit.index(value));
+        let visible = |bound| constant_index(bound).map_or(bound, |value| emit.index(value));
         Self { lower: visible(self.lower), upper: visible(self.upper), step: visible(self.step) }
     }
 
     /// The number of trips, if the host can know it from the function's `arguments`.
     pub fn trips_on_host(self, arguments: &[Value<'c>]) -> Option<Size> {
-        let size = |value| Size::of(value, arguments);
+        let size = |value| host_size(value, arguments);
         let span = size(self.upper)?.with(Operator::Sub, size(self.lower)?);
         let span = if matches!(span, Size::Dimension(..)) { span } else { span.with(Operator::Max, 0) };
         Some(span.with(Operator::CeilDiv, size(self.step)?))
@@ -83,7 +84,7 @@ impl<'c> Range<'c> {
             return emit.index(known);
         }
         let mut count = emit.compute(self.upper, Operator::Sub, self.lower);
-        if Size::constant(self.step) != Some(1) {
+        if constant_index(self.step) != Some(1) {
             count = emit.binary("arith.ceildivui", count, self.step);
         }
         let runs = emit.compare(self.lower, IntPredicate::Slt, self.upper);

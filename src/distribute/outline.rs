@@ -2,13 +2,12 @@
 //!
 //! Every kernel has the function's arguments, then the scratch buffers, so a host binds buffers once.
 
-use super::Size;
+use crate::analysis::launches::is_launch;
+use spirvify_mlir::{Attribute, ENTRY_POINT_ABI, Operation, Symbols, Type, Value};
+use std::cell::RefCell;
 use super::copy::Copier;
 use super::emit::{Emit, Values, types_of};
-use super::steps::{Scratch, Step, Steps, Task, is_launch};
-use crate::mlir::{Attribute, Operation, Type, Value};
-use crate::mlir::{ENTRY_POINT_ABI, Symbols};
-use std::cell::RefCell;
+use super::steps::{Step, Steps, Task};
 
 pub struct Outliner<'e, 'c> {
     pub emit: Emit<'e, 'c>,
@@ -21,44 +20,50 @@ pub struct Outliner<'e, 'c> {
 
 impl<'e, 'c> Outliner<'e, 'c> {
     /// One kernel that runs all of the function on one invocation.
-    pub fn whole(&self) {
+    pub fn whole(&self) -> Vec<Operation<'c>> {
         let (host, arguments) = self.new_host();
         let (kernel, inside, parameters) = self.new_kernel("", &types_of(&arguments), [1; 3]);
         self.absorb(kernel, Copier::default().op(inside, self.function), &parameters);
         self.launch(host, kernel, [1; 3].map(|one| host.index(one)), [1; 3], &arguments);
         host.at.op("func.return", &[], &[]);
+        vec![kernel]
     }
 
-    pub fn steps(&self, steps: &Steps<'c>) {
+    /// Returns the kernel of each step.
+    pub fn steps(&self, steps: &Steps<'c>) -> Vec<Operation<'c>> {
         let (host, arguments) = self.new_host();
-        let size = |size: &Size| host.size(size, &arguments);
-        let allocate = |scratch: &Scratch<'c>| {
-            host.allocate(scratch.value.ty(), &scratch.dynamic_sizes.iter().map(size).collect::<Values>())
-        };
-        let lists = steps.carried.iter().map(|(ty, values)| host.allocate_list(values.len() as i64, *ty));
-        let buffers: Values =
-            arguments.iter().copied().chain(steps.scratch.iter().map(allocate)).chain(lists).collect();
-        self.tasks(host, steps, &steps.tasks, &buffers);
+        let mut buffers = arguments.clone();
+        for (ty, sizes) in steps.scratch_types() {
+            let sizes: Values = sizes.iter().map(|size| host.size(size, &arguments)).collect();
+            buffers.push(host.allocate(ty, &sizes));
+        }
+
+        let mut kernels = Vec::new();
+        for (number, step) in steps.steps.iter().enumerate() {
+            let suffix = if steps.steps.len() == 1 { String::new() } else { format!("_{number}") };
+            kernels.push(self.kernel_of(steps, step, &suffix, &types_of(&buffers)));
+        }
+
+        self.tasks(host, steps, &steps.tasks, &kernels, &buffers);
         for &buffer in &buffers[arguments.len()..] {
             host.at.op("memref.dealloc", &[buffer], &[]);
         }
         host.at.op("func.return", &[], &[]);
+        kernels
     }
 
     /// `buffers` starts with the function's arguments.
-    fn tasks(&self, host: Emit<'_, 'c>, steps: &Steps<'c>, tasks: &[Task], buffers: &[Value<'c>]) {
+    fn tasks(&self, host: Emit<'_, 'c>, steps: &Steps<'c>, tasks: &[Task], kernels: &[Operation<'c>], buffers: &[Value<'c>]) {
         for task in tasks {
             match *task {
                 Task::Step(number) => {
-                    let suffix = if steps.steps.len() == 1 { String::new() } else { format!("_{number}") };
-                    let step = &steps.steps[number];
-                    let kernel = self.kernel_of(steps, step, &suffix, &types_of(buffers));
+                    let (step, kernel) = (&steps.steps[number], kernels[number]);
                     let workgroups = step.workgroups.each_ref().map(|size| host.size(size, buffers));
                     self.launch(host, kernel, workgroups, step.workgroup_size, buffers);
                 }
                 Task::Repeat(rounds, ref inner) => {
                     host.repeat_with(&[], [0, rounds, 1].map(|number| host.index(number)), &[], |host, _, none| {
-                        self.tasks(host, steps, inner, buffers);
+                        self.tasks(host, steps, inner, kernels, buffers);
                         none.to_vec()
                     });
                 }
@@ -134,7 +139,7 @@ impl<'e, 'c> Outliner<'e, 'c> {
             ("sym_name", self.names.borrow_mut().claim(name)),
             ("function_type", Attribute::of_type(Type::function(emit.context, types, &[]))),
             ("gpu.kernel", Attribute::unit(emit.context)),
-            (ENTRY_POINT_ABI, emit.attribute(&format!("#spirv.entry_point_abi<workgroup_size = {size:?}>"))),
+            (ENTRY_POINT_ABI, Attribute::entry_point_abi(emit.context, &size.map(|side| side.try_into().unwrap_or(i32::MAX)))),
         ];
         let kernel = emit.at.create("gpu.func", &[], &[], &attributes, 1);
         let (inside, parameters) = emit.open(kernel, 0, types);
@@ -149,13 +154,13 @@ impl<'e, 'c> Outliner<'e, 'c> {
         size: [i64; 3],
         arguments: &[Value<'c>],
     ) {
-        let [module, kernel] = [self.kernels, kernel].map(|op| op.required("sym_name").symbol_reference());
+        let [module, kernel] = [self.kernels, kernel].map(|op| op.required("sym_name"));
         let operands = [&workgroups, &size.map(|count| host.index(count)), arguments].concat();
         let segments = host.segments(&[0, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, arguments.len(), 0]);
         host.at.op(
             "gpu.launch_func",
             &operands,
-            &[("kernel", host.attribute(&format!("{module}::{kernel}"))), segments],
+            &[("kernel", Attribute::nested_reference(module, kernel)), segments],
         );
     }
 }

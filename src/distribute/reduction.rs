@@ -1,11 +1,12 @@
 //! The reductions of a nest, where their order can change without changing the result.
 
+use crate::analysis::types::FromMlir;
+use spirvify_emulate::numbers::Combiner;
+use spirvify_mlir::{Attribute, Block, Enumeration, Type, TypeKind, Value};
+use spirvify_types::{Element, FloatFormat, VectorType};
 use super::copy::statements;
 use super::emit::Emit;
-use super::steps::fits_in_buffer;
-use crate::mlir::{Attribute, Block, Type, TypeKind, Value};
-use crate::numbers::Combiner;
-use crate::types::{Element, FloatFormat, VectorType};
+use super::query::fits_in_buffer;
 
 /// Each lane costs a reduction over the workgroup.
 const MOST_LANES: usize = 16;
@@ -39,14 +40,14 @@ impl<'c> Reduction<'c> {
 
     /// What an invocation starts with: a value that changes the result by nothing, however often it comes.
     pub fn neutral(&self, emit: Emit<'_, 'c>) -> Value<'c> {
-        let number = match (self.combiner, self.numbers.element.is_float()) {
-            (Combiner::Add, true) => "-0.0",
-            (Combiner::Mul, true) => "1.0",
-            (Combiner::Add | Combiner::Xor, false) => "0",
-            (Combiner::Mul, false) => "1",
+        let bits = match (self.combiner, self.numbers.element) {
+            (Combiner::Add, Element::Float(format)) => format.encode(-0.0),
+            (Combiner::Mul, Element::Float(format)) => format.encode(1.0),
+            (Combiner::Add | Combiner::Xor, _) => 0,
+            (Combiner::Mul, _) => 1,
             _ => return self.initial,
         };
-        emit.constant(number, self.ty())
+        emit.constant(bits, self.ty())
     }
 
     /// Without the op's flags: a sum that does not overflow in the program's order may do so in another.
@@ -65,7 +66,7 @@ impl<'c> Reduction<'c> {
     fn all_reduce(&self, emit: Emit<'_, 'c>, scalar: Value<'c>) -> Value<'c> {
         // The op takes no `index`.
         let ty = if self.numbers.element == Element::Index { Type::integer(emit.context, 64) } else { scalar.ty() };
-        let kind = emit.attribute(&format!("#gpu<all_reduce_op {}>", self.combiner.keyword()));
+        let kind = Attribute::enum_case(emit.context, Enumeration::GpuAllReduceOperation, self.combiner.keyword());
         let attributes = [("op", kind), ("uniform", Attribute::unit(emit.context))];
         let reduced = emit.at.create("gpu.all_reduce", &[emit.cast(scalar, ty)], &[ty], &attributes, 1);
         emit.cast(reduced.result(0), scalar.ty())

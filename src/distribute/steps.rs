@@ -1,14 +1,17 @@
 //! Cuts a function at its launches, and finds what must pass from one dispatch to another.
 
-use super::copy::{each_op, is_pure, statements, used_by};
-use super::emit::Values;
-use super::expose::rounds;
-use super::{Size, has_launch};
-use crate::error::{Result, refuse};
-use crate::memory::Slots;
-use crate::mlir::{Block, Operation, Type, TypeKind, Value};
-use crate::types::{Element, MemRefType, VectorType};
+use crate::analysis::launches::is_launch;
+use crate::analysis::sizes::{constant_index, host_size};
+use crate::analysis::types::FromMlir;
 use rustc_hash::{FxHashMap, FxHashSet};
+use spirvify_mlir::{Block, Operation, Type, TypeKind, Value};
+use spirvify_program::Size;
+use spirvify_target::{Result, refuse};
+use spirvify_types::{Element, MemRefType};
+use super::has_launch;
+use super::copy::{is_pure, statements, used_by};
+use super::emit::Values;
+use super::query::{fits_in_buffer, rounds};
 
 /// One dispatch: a launch, or the code between two launches on one invocation.
 pub struct Step<'c> {
@@ -41,9 +44,7 @@ pub struct Steps<'c> {
     pub carried: Vec<(Type<'c>, Values<'c>)>,
 }
 
-pub fn is_launch(op: Operation<'_>) -> bool {
-    op.name() == "gpu.launch"
-}
+
 
 /// Whether an op allocates more than suits an invocation's private memory.
 pub fn needs_scratch(op: Operation<'_>) -> bool {
@@ -65,6 +66,12 @@ impl<'c> Steps<'c> {
         let steps = groups.into_iter().map(|group| Step::of(group, &order, &scratch, &arguments));
         let steps = steps.collect::<Result<Vec<_>>>()?;
         Ok(Self { carried: carried_by_type(&steps)?, steps, tasks, scratch })
+    }
+
+    /// Each buffer that the host allocates, with its dynamic sizes: the function's own, and then the lists.
+    pub fn scratch_types(&self) -> impl Iterator<Item = (Type<'c>, &[Size])> {
+        let own = self.scratch.iter().map(|buffer| (buffer.value.ty(), &buffer.dynamic_sizes[..]));
+        own.chain(self.carried.iter().map(|(ty, values)| (Type::memref(&[values.len() as i64], *ty), &[][..])))
     }
 
     /// The position of the list that a carried value is in, and its position there.
@@ -115,17 +122,12 @@ impl<'c> Cutter<'c> {
 /// The types of over 32 bits that are updated atomically, which every target can do in private memory only.
 fn wide_atomics<'c>(ops: impl Iterator<Item = Operation<'c>>) -> FxHashSet<Type<'c>> {
     let mut types = FxHashSet::default();
-    ops.for_each(|op| each_op(op, |op| types.extend(op.name().ends_with("atomic_rmw").then(|| op.result(0).ty()))));
-    types.retain(|&ty| Element::of(ty).ok().flatten().is_some_and(|element| element.width() > 32));
+    ops.for_each(|op| op.visit(|op| types.extend(op.name().ends_with("atomic_rmw").then(|| op.result(0).ty()))));
+    types.retain(|&ty| Element::from_type(ty).ok().flatten().is_some_and(|element| element.width() > 32));
     types
 }
 
-/// Whether a value of this type can be the element of a scratch buffer.
-pub fn fits_in_buffer(ty: Type<'_>) -> bool {
-    let is_packed =
-        |numbers: VectorType| numbers.shape.is_empty() || Slots::of(&numbers).bits == numbers.element.width();
-    !matches!(ty.kind(), TypeKind::Tensor { .. }) && VectorType::from_type(ty).ok().flatten().is_some_and(is_packed)
-}
+
 
 fn carried_by_type<'c>(steps: &[Step<'c>]) -> Result<Vec<(Type<'c>, Values<'c>)>> {
     let mut lists = Vec::<(Type, Values)>::new();
@@ -149,7 +151,7 @@ impl<'c> Scratch<'c> {
         let TypeKind::MemRef { layout: Some(layout), space: None, element, .. } = value.ty().kind() else {
             return None;
         };
-        let dynamic_sizes = op.operands().map(|size| Size::of(size, arguments)).collect::<Option<_>>()?;
+        let dynamic_sizes = op.operands().map(|size| host_size(size, arguments)).collect::<Option<_>>()?;
         (layout.is_identity && fits_in_buffer(element) && !wide_atomics.contains(&element))
             .then_some(Self { value, dynamic_sizes })
     }
@@ -192,12 +194,12 @@ fn launch_sizes<'c>(launch: Operation<'c>, arguments: &[Value<'c>]) -> Result<([
             "SPIR-V has no launch that is asynchronous, has clusters or has dynamic shared memory; launch without them"
         );
     }
-    let [Some(x), Some(y), Some(z)] = [0, 1, 2].map(|axis| Size::of(launch.operand(axis), arguments)) else {
+    let [Some(x), Some(y), Some(z)] = [0, 1, 2].map(|axis| host_size(launch.operand(axis), arguments)) else {
         refuse!(
             "the grid of a launch must follow from constants, scalar arguments and the sizes of arguments; launch enough, and test the bound in the kernel"
         );
     };
-    let [Some(width), Some(height), Some(depth)] = [3, 4, 5].map(|axis| Size::constant(launch.operand(axis))) else {
+    let [Some(width), Some(height), Some(depth)] = [3, 4, 5].map(|axis| constant_index(launch.operand(axis))) else {
         refuse!("SPIR-V fixes the size of a workgroup when it is compiled; make the launch's a constant");
     };
     Ok(([x, y, z], [width, height, depth]))

@@ -9,48 +9,56 @@
 //!
 //! MLIR's `spirv-lower-abi-attrs` is not used: it recomputes the strides of buffers.
 
-use super::refuse;
-use crate::mlir::{
-    Attribute, ENTRY_POINT_ABI, Editor, FloatFormat, Inserter, InsertionPoint, InterfaceAbi, Operation, Symbols,
-    TargetFacts, Type, Value,
-};
+use spirv::{ExecutionMode, ExecutionModel};
+use spirvify_mlir::{Attribute, ENTRY_POINT_ABI, Editor, Inserter, InsertionPoint, InterfaceAbi, Operation, Symbols, Type, Value};
+use spirvify_target::{Capability, Flavor, Target};
 use std::collections::BTreeSet;
 
-pub fn lower<'c>(editor: &Editor<'c>, module: Operation<'c>, target: &TargetFacts) -> Option<()> {
-    let is_shader = module.required("memory_model").keyword() != "OpenCL";
+const EXACT_FLOAT_MODES: [(Capability, ExecutionMode); 3] = [
+    (Capability::SignedZeroInfNanPreserve, ExecutionMode::SignedZeroInfNanPreserve),
+    (Capability::DenormPreserve, ExecutionMode::DenormPreserve),
+    (Capability::RoundingModeRTE, ExecutionMode::RoundingModeRTE),
+];
+
+pub fn lower<'c>(editor: &Editor<'c>, module: Operation<'c>, target: &Target) -> Option<()> {
+    // The module's own model counts, since one that was written by hand may be under any target.
+    let is_opencl = module.required("memory_model").as_spirv_enum() == Some(Flavor::OPENCL.memory_model);
+    let flavor = if is_opencl { &Flavor::OPENCL } else { &Flavor::VULKAN };
     let (mut symbols, float_modes) = (Symbols::of(module), float_modes(module, target));
     for function in module.children_named("spirv.func") {
         let Some(abi) = function.entry_point_abi() else { continue };
         if function.region(0).entry().is_none() {
-            return refuse(function, "an entry point needs a body");
+            return function.location().fail("an entry point needs a body");
         }
         editor.remove_attribute(function, ENTRY_POINT_ABI);
         let kernel = Kernel { editor, module, function };
-        kernel.declare(if is_shader { "GLCompute" } else { "Kernel" })?;
+        kernel.declare(flavor.execution_model);
         if !abi.workgroup_size.is_empty() {
             let size = [0, 1, 2].map(|axis| abi.workgroup_size.get(axis).copied().unwrap_or(1));
-            kernel.set_mode("LocalSize", &size)?;
-        } else if is_shader {
-            return refuse(function, "a Vulkan kernel needs a workgroup_size in its spirv.entry_point_abi");
+            kernel.set_mode(ExecutionMode::LocalSize, &size);
+        } else if !flavor.has_workgroup_size_built_in {
+            return function.location().fail("a Vulkan kernel needs a workgroup_size in its spirv.entry_point_abi");
         }
-        if is_shader {
-            float_modes.iter().try_for_each(|&(mode, width)| kernel.set_mode(mode, &[width]))?;
+        if flavor.rewrites_floats {
+            float_modes.iter().for_each(|&(mode, width)| kernel.set_mode(mode, &[width]));
+        }
+        if abi.subgroup_size != 0 && target.has(Capability::SubgroupDispatch) && is_opencl {
+            kernel.set_mode(ExecutionMode::SubgroupSize, &[abi.subgroup_size]);
+        }
+        if flavor.has_descriptors {
             kernel.bind_arguments(&mut symbols)?;
-        } else if abi.subgroup_size != 0 && target.has("SubgroupDispatch") {
-            kernel.set_mode("SubgroupSize", &[abi.subgroup_size])?;
         }
     }
     Some(())
 }
 
 /// What the target offers to make a Vulkan driver follow the CPU, for each width of float that the module has.
-fn float_modes(module: Operation<'_>, target: &TargetFacts) -> Vec<(&'static str, i32)> {
-    let modes = ["SignedZeroInfNanPreserve", "DenormPreserve", "RoundingModeRTE"].into_iter();
-    let (modes, mut widths): (Vec<_>, _) = (modes.filter(|mode| target.has(mode)).collect(), BTreeSet::new());
+fn float_modes(module: Operation<'_>, target: &Target) -> Vec<(ExecutionMode, i32)> {
+    let offered = EXACT_FLOAT_MODES.into_iter().filter(|&(capability, _)| target.has(capability));
+    let modes: Vec<_> = offered.map(|(_, mode)| mode).collect();
+    let mut widths = BTreeSet::new();
     if !modes.is_empty() {
-        module.walk(|op| {
-            widths.extend(op.results().filter_map(|result| Some(FloatFormat::of(result.ty().element())?.width())))
-        });
+        module.walk(|op| widths.extend(op.results().filter_map(|result| result.ty().element().float_width())));
     }
     modes.into_iter().flat_map(|mode| widths.iter().map(move |&width| (mode, width as i32))).collect()
 }
@@ -72,20 +80,17 @@ impl<'e, 'c> Kernel<'e, 'c> {
         at_end.op(name, &[], &[function, attributes[0], attributes[1]]);
     }
 
-    fn declare(&self, model: &str) -> Option<()> {
+    fn declare(&self, model: ExecutionModel) {
         let context = self.module.context();
-        let model = Attribute::parse(context, &format!("#spirv.execution_model<{model}>"))?;
-        let interface = Attribute::array(context, &[]);
+        let (model, interface) = (Attribute::spirv_enum(context, model), Attribute::array(context, &[]));
         self.append_declaration("spirv.EntryPoint", [("execution_model", model), ("interface", interface)]);
-        Some(())
     }
 
-    fn set_mode(&self, mode: &str, values: &[i32]) -> Option<()> {
+    fn set_mode(&self, mode: ExecutionMode, values: &[i32]) {
         let context = self.module.context();
-        let mode = Attribute::parse(context, &format!("#spirv.execution_mode<{mode}>"))?;
+        let mode = Attribute::spirv_enum(context, mode);
         let values = Attribute::integer_array(context, 32, values.iter().map(|&value| value.into()));
         self.append_declaration("spirv.ExecutionMode", [("execution_mode", mode), ("values", values)]);
-        Some(())
     }
 
     /// Replaces the function by one without arguments.
@@ -95,32 +100,30 @@ impl<'e, 'c> Kernel<'e, 'c> {
         attributes.push(("function_type", Attribute::of_type(Type::function(self.module.context(), &[], &[]))));
         let bare = self.insert(InsertionPoint::Before(self.function)).container("spirv.func", &attributes);
 
-        let mut values = Vec::new();
+        let (mut values, stated) = (Vec::new(), self.function.interface_abis());
         for (position, argument) in self.function.body(0).arguments().enumerate() {
-            let Some(abi) = self.function.interface_abi(position) else {
-                return refuse(self.function, &format!("argument {position} has no spirv.interface_var_abi"));
+            let Some(abi) = stated.get(position).copied().flatten() else {
+                return self.function.location().fail(format!("argument {position} has no spirv.interface_var_abi"));
             };
             let name = symbols.claim(format!("{}_arg_{position}", bare.symbol_name().unwrap_or_default()));
-            values.push(self.bind(bare, name, argument.ty(), &abi)?);
+            values.push(self.bind(bare, name, argument.ty(), &abi));
         }
         self.editor.replace_function(self.function, bare, &values);
         Some(())
     }
 
     /// Returns what stands for the argument in `bare`. A scalar is the one member of its buffer.
-    fn bind(&self, bare: Operation<'c>, name: Attribute<'c>, ty: Type<'c>, abi: &InterfaceAbi) -> Option<Value<'c>> {
-        let (context, class) = (self.module.context(), &abi.storage_class);
-        if class.is_empty() {
-            return Some(self.new_variable(bare, name, ty, abi));
-        }
-        let buffer = Type::parse(context, &format!("!spirv.ptr<!spirv.struct<({ty} [0])>, {class}>"))?;
-        let member = Type::parse(context, &format!("!spirv.ptr<{ty}, {class}>"))?;
+    fn bind(&self, bare: Operation<'c>, name: Attribute<'c>, ty: Type<'c>, abi: &InterfaceAbi) -> Value<'c> {
+        let Some(class) = abi.storage_class else { return self.new_variable(bare, name, ty, abi) };
+        let context = self.module.context();
+        let buffer = Type::spirv_pointer(Type::spirv_struct(&[ty], &[0]), class);
+        let member = Type::spirv_pointer(ty, class);
         let buffer = self.new_variable(bare, name, buffer, abi);
         let body = self.insert(InsertionPoint::EndOf(bare.body(0)));
         let zero = [("value", Attribute::integer(context, 32, 0))];
         let zero = body.value("spirv.Constant", &[], Type::integer(context, 32), &zero);
         let member = body.value("spirv.AccessChain", &[buffer, zero], member, &[]);
-        Some(body.value("spirv.Load", &[member], ty, &[]))
+        body.value("spirv.Load", &[member], ty, &[])
     }
 
     /// Declares a bound variable, and returns its address in `bare`.

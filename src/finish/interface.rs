@@ -1,14 +1,15 @@
 //! Lists on each entry point the global variables that it uses, directly or through calls.
 
-use crate::mlir::{Attribute, Editor, Operation, Symbols};
 use rustc_hash::FxHashMap;
+use spirvify_mlir::{Attribute, Editor, Operation, Symbols};
+use spirvify_target::{StorageClass, Version};
 
-pub fn list_variables<'c>(editor: &Editor<'c>, module: Operation<'c>, minor_version: u32) {
+pub fn list_variables<'c>(editor: &Editor<'c>, module: Operation<'c>, version: Version) {
     let symbols = Symbols::of(module);
     // Before SPIR-V 1.4 only inputs and outputs may be listed; from then on, all must be.
     let variables = module.children_named("spirv.GlobalVariable").into_iter();
     let positions: FxHashMap<_, _> =
-        variables.filter(|&op| minor_version >= 4 || is_input_or_output(op)).zip(0_usize..).collect();
+        variables.filter(|&op| version >= Version::V1_4 || is_input_or_output(op)).zip(0_usize..).collect();
 
     for entry in module.children_named("spirv.EntryPoint") {
         let mut used =
@@ -22,6 +23,6 @@ pub fn list_variables<'c>(editor: &Editor<'c>, module: Operation<'c>, minor_vers
 }
 
 fn is_input_or_output(variable: Operation<'_>) -> bool {
-    let pointer = variable.required("type").to_string();
-    pointer.ends_with(", Input>") || pointer.ends_with(", Output>")
+    let class = variable.required("type").as_type().and_then(|pointer| pointer.contents().storage_class);
+    matches!(class, Some(StorageClass::Input | StorageClass::Output))
 }

@@ -1,11 +1,12 @@
 //! What the lowering has to build from other things, because the target lacks it.
 
-use crate::memory::{has_instruction, is_storable};
-use crate::mlir::{Operation, Type};
-use crate::numbers::Combiner;
-use crate::spirv::Scalar;
-use crate::target::Target;
-use crate::types::{Element, SourceType};
+use crate::analysis::types::{FromMlir, SourceType};
+use spirvify_emulate::memory::{has_instruction, is_storable};
+use spirvify_emulate::numbers::Combiner;
+use spirvify_ir::StorageClassFacts;
+use spirvify_mlir::{Operation, Type};
+use spirvify_target::{Scalar, Target};
+use spirvify_types::Element;
 
 /// A sentence for each thing about a source op that is emulated.
 pub(super) fn of(op: Operation<'_>, target: &Target) -> Vec<String> {
@@ -14,7 +15,7 @@ pub(super) fn of(op: Operation<'_>, target: &Target) -> Vec<String> {
 }
 
 fn of_type(ty: Type<'_>, target: &Target) -> Option<String> {
-    match SourceType::from_type(ty).ok()? {
+    match SourceType::of(ty).ok()? {
         SourceType::Numbers(numbers) => of_number(real_part(numbers.element, target), target),
         SourceType::MemRef(buffer) => {
             let (element, class) = (real_part(buffer.element.element, target), buffer.space.class(target));
@@ -22,7 +23,7 @@ fn of_type(ty: Type<'_>, target: &Target) -> Option<String> {
             let is_packed = !class.is_private() && !is_storable(scalar, class, target);
             is_packed.then(|| format!("{element} in {class:?} memory is kept in plain integers"))
         }
-        SourceType::Spirv(_) => None,
+        _ => None,
     }
 }
 
@@ -39,7 +40,7 @@ fn of_number(element: Element, target: &Target) -> Option<String> {
     let (holder, count) = element.parts(target);
     let reason = match own_scalar(element) {
         Some(own) if own == holder => return None,
-        Some(own) => format!("for lack of {}", own.capability()?),
+        Some(own) => format!("for lack of {:?}", own.capability()?),
         None => "since SPIR-V has no such type".into(),
     };
     Some(format!("{element} is held in {count} x {holder}, {reason}"))
@@ -47,7 +48,7 @@ fn of_number(element: Element, target: &Target) -> Option<String> {
 
 fn of_atomic(op: Operation<'_>, target: &Target) -> Option<String> {
     let kind = op.attribute("kind").filter(|_| op.name() == "memref.atomic_rmw")?.as_integer()?;
-    let (how, element) = (Combiner::from_atomic_kind(kind), Element::of(op.result(0).ty()).ok()??.concrete(target));
+    let (how, element) = (Combiner::from_atomic_kind(kind), Element::from_type(op.result(0).ty()).ok()??.concrete(target));
     let name = how.map_or("exchange", Combiner::keyword);
     (!has_instruction(how, element, target))
         .then(|| format!("an atomic {name} of {element} is a loop of compare-and-exchange"))

@@ -1,39 +1,47 @@
-//! What SPIR-V code needs of its target, from the dialect's availability interfaces, and the pass
-//! `print-spirv-requirements`.
+//! The pass `print-spirv-requirements`: says what code needs of its target, and what is emulated.
+//!
+//! ```text
+//! %p = arith.muli %a, %b : i64   ->   capabilities: Int64: spirv.IMul, from arith.muli at "in.mlir":3:8
+//! ```
 
-mod declared;
 mod emulation;
-mod needs;
 mod report;
 
-pub use declared::Declared;
-pub use needs::Need;
 pub use report::report;
 
-use crate::mlir::{Editor, InsertionPoint, Operation};
-use crate::passes::PassOptions;
+use crate::convert;
+use crate::analysis::target::{TARGET_ENV, self};
+use spirvify_mlir::{OptionInfo, PassInfo, PassOptions, Root};
 use std::io::Write;
 
-pub fn run(root: Operation<'_>, options: &PassOptions) -> bool {
-    let text = if options.flag("each-op") {
-        Some(report::each_op(root))
+const EACH_OP: OptionInfo = OptionInfo::new("each-op", "false", "List each SPIR-V op that the input has, and convert nothing");
+const WIDE_INDEX: OptionInfo = OptionInfo::new("use-64bit-index", "false", "As for convert-to-spirv");
+
+pub const PASS: PassInfo = PassInfo {
+    name: "print-spirv-requirements",
+    description: "Print the SPIR-V version, capabilities and extensions that the code needs, and what is emulated",
+    options: &[EACH_OP, WIDE_INDEX],
+    dependent_dialects: &["spirv"],
+    run,
+};
+
+fn run(root: &mut Root<'_>, options: &PassOptions) -> bool {
+    let text = if options.flag(&EACH_OP) {
+        Some(report::each_op(root.operation()))
     } else {
-        report_on_copy(root, options.flag("use-64bit-index"))
+        report_on_copy(root, if options.flag(&WIDE_INDEX) { 64 } else { 32 })
     };
     text.is_some_and(|text| std::io::stdout().write_all(text.as_bytes()).is_ok())
 }
 
-/// The copy is converted inside the module, where it sees the same target.
-fn report_on_copy(root: Operation<'_>, has_wide_index: bool) -> Option<String> {
-    if root.name() != "builtin.module" {
-        root.location().emit_error("run print-spirv-requirements on a builtin.module");
-        return None;
+fn report_on_copy(root: &Root<'_>, index_width: u32) -> Option<String> {
+    let source = root.operation();
+    if source.name() != "builtin.module" {
+        return source.location().fail("run print-spirv-requirements on a builtin.module");
     }
-    Editor::scope(root, |editor, root| {
-        let copy = editor.copy_op(root, InsertionPoint::EndOf(root.body(0)));
-        let converted = copy.run(&format!("convert-to-spirv{{use-64bit-index={has_wide_index}}}"));
-        let text = converted.then(|| report(root, copy, if has_wide_index { 64 } else { 32 }));
-        editor.retire(copy);
-        text?
-    })
+    // The copy is in no other module, which might state its target.
+    let (mut copy, stated) = (root.copy(), target::attribute_at(source, index_width));
+    copy.root().edit(|editor, copy| editor.set_attribute(copy, TARGET_ENV, copy.context().adopt_attribute(stated)));
+    convert::run(&mut copy.root(), &convert::Options { index_width, ..Default::default() })?;
+    report(source, copy.operation(), index_width)
 }

@@ -1,22 +1,24 @@
 //! Requirements as text.
 
-use super::{Declared, Need, emulation};
-use crate::mlir::{Availability, Location, Operation};
-use crate::target::Target;
+use crate::analysis::target;
+use crate::analysis::availability::{Declared, Need};
 use rustc_hash::{FxHashMap, FxHashSet};
+use spirvify_mlir::{Availability, Location, Operation, capability_name};
+use spirvify_target::{Target, Version};
 use std::collections::BTreeMap;
+use super::emulation;
 
-const LATEST_MINOR_VERSION: u32 = 6;
+
 
 /// The requirements of each module in `converted`, traced to the ops of `source` by their locations.
 /// `None` after an error at each op that lies outside its target.
 pub fn report<'c>(source: Operation<'c>, converted: Operation<'c>, index_width: u32) -> Option<String> {
     let mut origins = Origins::default();
-    origins.add(source, converted);
-    let mut modules = converted.find_all(|op| op.name().ends_with(".module"));
+    source.visit(|op| origins.add(op));
+    let mut modules = converted.modules();
     modules.retain(|module| module.name() == "spirv.module" || !module.children_named("spirv.func").is_empty());
     let of_module =
-        |module| origins.module(module, &Target::new(Target::environment_for(module, index_width), index_width));
+        |module| origins.module(module, &target::at(module, index_width));
     modules.into_iter().map(of_module).collect()
 }
 
@@ -28,10 +30,10 @@ struct Origins<'c> {
 }
 
 impl<'c> Origins<'c> {
-    fn add(&mut self, op: Operation<'c>, left_out: Operation<'c>) {
+    fn add(&mut self, op: Operation<'c>) {
         self.ops.push(op);
         self.by_location.entry(op.location()).or_insert(op);
-        op.children().filter(|&child| child != left_out).for_each(|child| self.add(child, left_out));
+        
     }
 
     /// Such as `arith.addi at "in.mlir":3:8`.
@@ -44,22 +46,21 @@ impl<'c> Origins<'c> {
     }
 
     fn module(&self, module: Operation<'c>, target: &Target) -> Option<String> {
-        let declared = Declared::for_ops_in(module, &target.facts)?;
+        let declared = Declared::for_ops_in(module, target)?;
         let caused = |what: String, op: Operation<'c>| format!("{what}: {}, from {}", op.name(), self.of(op));
-        let version = |what, minor, cause: Option<_>| {
-            let text = format!("{what} 1.{minor}");
+        let version = |what, version: Version, cause: Option<_>| {
+            let text = format!("{what} {version}");
             cause.map_or(text.clone(), |op| caused(text, op))
         };
-        let last = declared.last_version.filter(|&(last, _)| last < LATEST_MINOR_VERSION);
+        let last = declared.last_version.filter(|&(last, _)| last < Version::LATEST);
         let versions = [
-            version("minimum", declared.minor_version, declared.version_cause),
-            version("maximum", last.map_or(LATEST_MINOR_VERSION, |(last, _)| last), last.map(|(_, op)| op)),
+            version("minimum", declared.version, declared.version_cause),
+            version("maximum", last.map_or(Version::LATEST, |(last, _)| last), last.map(|(_, op)| op)),
         ];
-        let listed = |names: BTreeMap<_, _>| names.into_iter().map(|(name, op)| caused(name, op)).collect();
         let sections = [
             ("version", versions.into()),
-            ("capabilities", listed(declared.capabilities)),
-            ("extensions", listed(declared.extensions)),
+            ("capabilities", declared.capabilities.into_iter().map(|(name, (_, op))| caused(name, op)).collect()),
+            ("extensions", declared.extensions.into_iter().map(|(name, op)| caused(name, op)).collect()),
             ("emulated", self.emulated(module, target)),
             ("ops", self.ops_in(module)),
         ];
@@ -81,7 +82,7 @@ impl<'c> Origins<'c> {
             let lists =
                 total.capabilities.iter().chain(&total.extensions).map(|choices| format!(", {}", choices.join(" or ")));
             (
-                format!("{}: 1.{} to 1.{}{}", needs[0].op.name(), total.first, total.last, lists.collect::<String>()),
+                format!("{}: {} to {}{}", needs[0].op.name(), total.first, total.last, lists.collect::<String>()),
                 needs[0].op,
             )
         }))
@@ -102,25 +103,22 @@ fn section(title: &str, lines: Vec<String>) -> String {
 }
 
 /// Several needs as one: a range of versions, and lists of which one name each is needed.
-struct Total<'a> {
-    first: u32,
-    last: u32,
-    capabilities: Vec<&'a [String]>,
-    extensions: Vec<&'a [String]>,
+struct Total {
+    first: Version,
+    last: Version,
+    capabilities: Vec<Vec<String>>,
+    extensions: Vec<Vec<String>>,
 }
 
-impl<'a> Total<'a> {
-    fn of(needs: impl IntoIterator<Item = &'a Availability>) -> Self {
-        let mut total = Self { first: 0, last: LATEST_MINOR_VERSION, capabilities: Vec::new(), extensions: Vec::new() };
+impl Total {
+    fn of<'a>(needs: impl IntoIterator<Item = &'a Availability>) -> Self {
+        let mut total = Self { first: Version::V1_0, last: Version::LATEST, capabilities: vec![], extensions: vec![] };
         for need in needs {
-            total.first = total.first.max(need.minor_version);
-            if need.last_minor_version != 0 {
-                total.last = total.last.min(need.last_minor_version);
-            }
-            for (lists, choices) in
-                [(&mut total.capabilities, &need.capabilities), (&mut total.extensions, &need.extensions)]
-            {
-                if !choices.is_empty() && !lists.contains(&&choices[..]) {
+            total.first = total.first.max(need.version);
+            total.last = total.last.min(need.last_version.unwrap_or(Version::LATEST));
+            let capabilities = need.capabilities.iter().copied().map(capability_name).collect();
+            for (lists, choices) in [(&mut total.capabilities, capabilities), (&mut total.extensions, need.extensions.clone())] {
+                if !choices.is_empty() && !lists.contains(&choices) {
                     lists.push(choices);
                 }
             }
@@ -142,7 +140,7 @@ pub(super) fn each_op(op: Operation<'_>) -> String {
     let [extensions, capabilities] = [extensions, capabilities]
         .map(|lists| lists.iter().map(|choices| format!(" [{}]", choices.join(", "))).collect::<String>());
     format!(
-        "{inside}{name} min version: v1.{first}\n{name} max version: v1.{last}\n\
+        "{inside}{name} min version: v{first}\n{name} max version: v{last}\n\
          {name} extensions: [{extensions} ]\n{name} capabilities: [{capabilities} ]\n"
     )
 }

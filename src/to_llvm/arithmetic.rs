@@ -1,7 +1,8 @@
 //! Numbers and composites.
 
+use spirvify_mlir::{Attribute, Type, Value};
+use spirvify_types::Element;
 use super::{Rewriter, lanes_of, shaped_like, width_of};
-use crate::mlir::{Attribute, Type, Value};
 
 /// The ops of GLSL's and OpenCL's sets that are an LLVM intrinsic, and its name.
 const INTRINSICS: [(&[&str], &str); 29] = [
@@ -209,7 +210,7 @@ impl<'c> Rewriter<'_, 'c> {
     fn integer_dot(&self, x: &[Value<'c>], extensions: [&str; 2], add: &str) -> Value<'c> {
         let ty = self.result_type();
         let [left, right] = [0, 1].map(|side| {
-            let unpack = || self.llvm("bitcast", &[x[side]], self.parse_type("vector<4xi8>"), &[]);
+            let unpack = || self.llvm("bitcast", &[x[side]], Type::vector(&[4], self.number_type(Element::Int(8))), &[]);
             let lanes = lanes_of(x[side].ty()).map_or_else(unpack, |_| x[side]);
             let resize = if width_of(lanes.ty()) < width_of(ty) { extensions[side] } else { "bitcast" };
             self.llvm(resize, &[lanes], shaped_like(lanes.ty(), ty), &[])

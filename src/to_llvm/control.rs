@@ -1,7 +1,8 @@
 //! Selections and loops as plain branches. Upstream's patterns give the same blocks, but for each construct they
 //! move all that follows it, which takes quadratic time.
 
-use crate::mlir::{Attribute, Block, Editor, InsertionPoint, NewOp, Operation};
+use spirv::{LoopControl, SelectionControl};
+use spirvify_mlir::{Attribute, Block, Editor, InsertionPoint, NewOp, Operation};
 
 pub fn flatten<'c>(editor: &Editor<'c>, function: Operation<'c>) {
     // The blocks of a construct come after the one that held it, so the walk reaches them too.
@@ -21,12 +22,12 @@ pub fn flatten<'c>(editor: &Editor<'c>, function: Operation<'c>) {
 
 /// Upstream removes an empty one, and refuses one with a hint.
 fn is_plain_construct(op: Operation<'_>) -> bool {
-    let control = match &*op.name() {
-        "spirv.mlir.loop" => "loop_control",
-        "spirv.mlir.selection" => "selection_control",
-        _ => return false,
+    let has_no_hint = match &*op.name() {
+        "spirv.mlir.loop" => op.required("loop_control").as_spirv_enum() == Some(LoopControl::NONE),
+        "spirv.mlir.selection" => op.required("selection_control").as_spirv_enum() == Some(SelectionControl::NONE),
+        _ => false,
     };
-    op.region(0).blocks().nth(2).is_some() && op.required(control).keyword() == "None"
+    has_no_hint && op.region(0).blocks().nth(2).is_some()
 }
 
 /// Puts the construct at the end of `before`, and returns the block for what follows it.

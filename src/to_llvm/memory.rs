@@ -1,7 +1,8 @@
 //! Pointers, atomics and the ops that have only an effect.
 
+use spirvify_mlir::{Attribute, Type, Value};
+use spirvify_types::Element;
 use super::Rewriter;
-use crate::mlir::{Attribute, Type, Value};
 
 /// LLVM's strongest ordering, which serves for all of SPIR-V's.
 const SEQUENTIALLY_CONSISTENT: i64 = 7;
@@ -33,7 +34,7 @@ pub(super) fn pointee(pointer: Type<'_>) -> Type<'_> {
 /// Upstream's access chains ignore offsets and strides, or refuse them.
 fn has_stated_layout(ty: Type<'_>) -> bool {
     let contents = ty.contents();
-    let is_pointer = |ty: &Type| ty.to_string().starts_with("!spirv.ptr");
+    let is_pointer = |ty: &Type| ty.contents().storage_class.is_some();
     contents.stride.is_some()
         || !contents.offsets.is_empty()
         || contents.members.into_iter().filter(|member| !is_pointer(member)).any(has_stated_layout)
@@ -88,7 +89,7 @@ impl<'c> Rewriter<'_, 'c> {
     }
 
     fn compare_exchange(&self, pointer: Value<'c>, expected: Value<'c>, new: Value<'c>) -> Value<'c> {
-        let pair = self.parse_type(&format!("!llvm.struct<({}, i1)>", self.converted(new.ty())));
+        let pair = Type::llvm_pair(self.converted(new.ty()), self.number_type(Element::BOOL));
         let orderings = [("success_ordering", self.ordering()), ("failure_ordering", self.ordering())];
         let outcome = self.llvm("cmpxchg", &[pointer, expected, new], pair, &orderings);
         let first = [("position", Attribute::dense_i64_array(self.op.context(), &[0]))];
@@ -110,13 +111,13 @@ impl<'c> Rewriter<'_, 'c> {
             (pointer, ty) = if contents.is_struct {
                 let member = constant_index(index)?;
                 let address = match contents.offsets.get(member) {
-                    Some(&bytes) => self.offset(pointer, self.parse_type("i8"), &[bytes as i32], &[]),
+                    Some(&bytes) => self.offset(pointer, self.number_type(Element::Int(8)), &[bytes as i32], &[]),
                     None => self.offset(pointer, self.shared.llvm_type(ty)?, &[0, member as i32], &[]),
                 };
                 (address, contents.members[member])
             } else {
                 let element = contents.members.first().copied().unwrap_or_else(|| ty.element());
-                let padded = contents.stride.map(|stride| self.parse_type(&format!("!llvm.array<{stride} x i8>")));
+                let padded = contents.stride.map(|stride| self.bytes_type(stride));
                 let step = padded.or_else(|| self.shared.llvm_type(element))?;
                 (self.offset(pointer, step, &[DYNAMIC_INDEX], &[index]), element)
             };

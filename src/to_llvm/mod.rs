@@ -13,20 +13,33 @@ mod control;
 mod memory;
 mod symbols;
 
-use crate::mlir::{Attribute, Editor, FloatFormat, Inserter, InsertionPoint, Operation, Type, TypeKind, Value};
-use crate::passes::PassOptions;
 use rustc_hash::{FxHashMap, FxHashSet};
+use spirvify_mlir::{Attribute, Editor, Inserter, InsertionPoint, Operation, OptionInfo, PassInfo, PassOptions, Root, Type, TypeKind, Value};
+use spirvify_types::Element;
 use std::cell::{Cell, RefCell};
 
-pub fn run(root: Operation<'_>, options: &PassOptions) -> bool {
-    let client_api = options.text("client-api");
-    let has_casts = Editor::scope(root, |editor, root| {
+const CLIENT_API: OptionInfo =
+    OptionInfo::new("client-api", "Unknown", "The API whose address spaces stand for the storage classes");
+
+pub const PASS: PassInfo = PassInfo {
+    name: "lower-spirv-to-llvm",
+    description: "Convert SPIR-V to the LLVM dialect, with the ops that convert-spirv-to-llvm lacks",
+    options: &[CLIENT_API],
+    dependent_dialects: &["llvm", "spirv"],
+    run,
+};
+
+fn run(root: &mut Root<'_>, options: &PassOptions) -> bool {
+    let client_api = options.text(&CLIENT_API);
+    let has_casts = root.edit(|editor, root| {
         let shared = Shared { editor, client_api, types: RefCell::default(), has_casts: Cell::new(false) };
         symbols::rewrite(&shared, root);
         drop_repeated_modes(editor, root);
-        root.find_all(|op| op.name() == "spirv.func")
-            .into_iter()
-            .for_each(|function| control::flatten(editor, function));
+        // These stand directly in modules, so finding them takes no walk through the code.
+        let in_modules = root.modules().into_iter().flat_map(Operation::children);
+        for function in in_modules.chain([root]).filter(|op| op.name() == "spirv.func") {
+            control::flatten(editor, function);
+        }
         root.walk(|op| Rewriter::before(&shared, op).rewrite());
         shared.has_casts.get()
     });
@@ -37,7 +50,7 @@ pub fn run(root: Operation<'_>, options: &PassOptions) -> bool {
 /// A float mode comes once for each width, but upstream makes a global that is named after the mode alone.
 fn drop_repeated_modes<'c>(editor: &Editor<'c>, root: Operation<'c>) {
     let mut seen = FxHashSet::default();
-    for mode in root.find_all(|op| op.name() == "spirv.ExecutionMode") {
+    for mode in root.modules().into_iter().flat_map(|module| module.children_named("spirv.ExecutionMode")) {
         if !seen.insert((mode.parent(), mode.required("fn"), mode.required("execution_mode"))) {
             editor.retire(mode);
         }
@@ -88,8 +101,12 @@ impl<'a, 'c> Rewriter<'a, 'c> {
         self.op.result(0).ty()
     }
 
-    fn parse_type(&self, text: &str) -> Type<'c> {
-        Type::parse(self.op.context(), text).expect("a valid type")
+    fn number_type(&self, element: Element) -> Type<'c> {
+        Type::number(self.op.context(), element)
+    }
+
+    fn bytes_type(&self, count: u32) -> Type<'c> {
+        Type::llvm_array(count, self.number_type(Element::Int(8)))
     }
 
     fn integer(&self, width: u32, value: i64) -> Attribute<'c> {
@@ -121,7 +138,7 @@ impl<'a, 'c> Rewriter<'a, 'c> {
     /// A number in every lane.
     fn literal(&self, ty: Type<'c>, number: f64) -> Value<'c> {
         let whole_number = || number as i64 as u64 & u64::MAX >> (64 - width_of(ty));
-        let bits = FloatFormat::of(ty.element()).map_or_else(whole_number, |format| format.encode(number));
+        let bits = ty.element().float_format().map_or_else(whole_number, |format| format.encode(number));
         self.llvm("mlir.constant", &[], ty, &[("value", Attribute::from_words(self.converted(ty), &[bits]))])
     }
 }
@@ -140,6 +157,6 @@ fn shaped_like<'c>(model: Type<'c>, element: Type<'c>) -> Type<'c> {
 fn width_of(ty: Type<'_>) -> u32 {
     match ty.element().kind() {
         TypeKind::Integer { width, .. } => width,
-        _ => FloatFormat::of(ty.element()).expect("a number").width(),
+        _ => ty.element().float_width().expect("a number"),
     }
 }

@@ -1,20 +1,22 @@
 //! Specialization constants, the global variables that upstream refuses, and functions of the C library.
 
-use super::memory::pointee;
-use super::{Rewriter, Shared, width_of};
-use crate::mlir::{Attribute, Inserter, InsertionPoint, Operation, Type, Value};
 use rustc_hash::FxHashMap;
+use spirv::StorageClass::{CrossWorkgroup, Input, Output, Private, StorageBuffer, UniformConstant, Workgroup};
+use spirvify_mlir::{Attribute, Enumeration, Inserter, InsertionPoint, Operation, Symbols, Type, Value};
+use spirvify_target::StorageClass;
+use spirvify_types::Element;
+use super::{Rewriter, Shared, width_of};
+use super::memory::pointee;
 
 /// The storage classes whose variables upstream converts.
-const UPSTREAM_CLASSES: [&str; 5] = ["Input", "Output", "Private", "StorageBuffer", "UniformConstant"];
+const UPSTREAM_CLASSES: [StorageClass; 5] = [Input, Output, Private, StorageBuffer, UniformConstant];
 
-/// Each symbol by its module and name.
-struct Symbols<'c>(FxHashMap<(Operation<'c>, Attribute<'c>), Operation<'c>>);
+/// The symbols of each module, as they were before the pass added any.
+struct Scopes<'c>(FxHashMap<Operation<'c>, Symbols<'c>>);
 
-impl<'c> Symbols<'c> {
+impl<'c> Scopes<'c> {
     fn find(&self, user: Operation<'c>, reference: Attribute<'c>) -> Option<Operation<'c>> {
-        let name = reference.referenced_name()?;
-        std::iter::successors(user.parent(), |op| op.parent()).find_map(|module| self.0.get(&(module, name)).copied())
+        std::iter::successors(user.parent(), |op| op.parent()).find_map(|module| self.0.get(&module)?.find(reference))
     }
 
     /// A specialization constant's default: a number, or a list of its members' values.
@@ -33,8 +35,7 @@ pub(super) fn rewrite<'c>(shared: &Shared<'_, 'c>, root: Operation<'c>) {
         "spirv.mlir.addressof" | "spirv.mlir.referenceof" => users.push(op),
         _ => {}
     });
-    let entry = |&op: &Operation<'c>| Some(((op.parent()?, op.required("sym_name")), op));
-    let symbols = Symbols(definitions.iter().filter_map(entry).collect());
+    let symbols = Scopes(root.modules().into_iter().map(|module| (module, Symbols::of(module))).collect());
     let (variables, mut replaced): (Vec<_>, Vec<_>) =
         definitions.into_iter().partition(|op| op.name() == "spirv.GlobalVariable");
     let global = |op| Some((op, Rewriter::before(shared, op).global(&symbols)?));
@@ -45,11 +46,11 @@ pub(super) fn rewrite<'c>(shared: &Shared<'_, 'c>, root: Operation<'c>) {
         }
     }
     replaced.extend(names.into_keys());
-    shared.editor.retire_together(&replaced);
+    replaced.into_iter().for_each(|op| shared.editor.retire(op));
 }
 
 impl<'c> Rewriter<'_, 'c> {
-    fn reference(&self, symbols: &Symbols<'c>, names: &FxHashMap<Operation<'c>, Attribute<'c>>) -> Option<Value<'c>> {
+    fn reference(&self, symbols: &Scopes<'c>, names: &FxHashMap<Operation<'c>, Attribute<'c>>) -> Option<Value<'c>> {
         if let Some(constant) = self.op.attribute("spec_const") {
             return self.constant(symbols.value_of(self.op, constant)?, self.result_type());
         }
@@ -58,25 +59,24 @@ impl<'c> Rewriter<'_, 'c> {
     }
 
     /// Returns the name of the new global; `None` leaves the variable to upstream.
-    fn global(&self, symbols: &Symbols<'c>) -> Option<Attribute<'c>> {
+    fn global(&self, symbols: &Scopes<'c>) -> Option<Attribute<'c>> {
         let (context, pointer) = (self.op.context(), self.op.required("type").as_type()?);
-        let (text, initializer) = (pointer.to_string(), self.op.attribute("initializer"));
-        let class = text.rsplit(' ').next()?.trim_end_matches('>');
+        let (class, initializer) = (pointer.contents().storage_class?, self.op.attribute("initializer"));
         let contents = self.shared.llvm_type(pointee(pointer));
         if initializer.is_none() && contents.is_some() && UPSTREAM_CLASSES.contains(&class) {
             return None;
         }
-        let is_own = initializer.is_some() || ["CrossWorkgroup", "Private", "Workgroup"].contains(&class);
+        let is_own = initializer.is_some() || [CrossWorkgroup, Private, Workgroup].contains(&class);
         // The host defines the others, so only their address matters.
-        let contents = if is_own { contents? } else { self.parse_type("!llvm.array<0 x i8>") };
+        let contents = if is_own { contents? } else { self.bytes_type(0) };
         let value = match initializer {
             Some(reference) => Some(flattened(symbols.value_of(self.op, reference)?, pointee(pointer))?),
             None => None,
         };
         let name = Attribute::string(context, &self.global_name());
         let linkage =
-            Attribute::parse(context, if is_own { "#llvm.linkage<private>" } else { "#llvm.linkage<external>" })?;
-        let space = Attribute::of_type(self.converted(pointer)).keyword().parse().unwrap_or(0);
+            Attribute::enum_case(context, Enumeration::LlvmLinkage, if is_own { "private" } else { "external" });
+        let space = self.converted(pointer).llvm_address_space().unwrap_or(0).into();
         let mut attributes = vec![("sym_name", name), ("global_type", Attribute::of_type(contents))];
         attributes.extend([("linkage", linkage), ("addr_space", self.integer(32, space))]);
         attributes.extend(value.map(|value| ("value", value)));
@@ -97,11 +97,11 @@ impl<'c> Rewriter<'_, 'c> {
     pub(super) fn call_libm(&self, stem: &str, x: Value<'c>) -> Value<'c> {
         let (context, ty) = (self.op.context(), x.ty());
         if width_of(ty) < 32 {
-            let result = self.call_libm(stem, self.llvm("fpext", &[x], self.parse_type("f32"), &[]));
+            let result = self.call_libm(stem, self.llvm("fpext", &[x], self.number_type(Element::F32), &[]));
             return self.llvm("fptrunc", &[result], ty, &[]);
         }
         let name = Attribute::string(context, &format!("{stem}{}", if width_of(ty) == 32 { "f" } else { "" }));
-        self.declare(name, self.parse_type(&format!("!llvm.func<{ty} ({ty})>")));
+        self.declare(name, Type::llvm_function(&[ty], ty));
         let attributes = [
             ("callee", name.symbol_reference()),
             ("operandSegmentSizes", Attribute::dense_i32_array(context, &[1, 0])),

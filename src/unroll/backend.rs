@@ -1,14 +1,14 @@
 //! The vector logic's operations on fragments, as ops of `arith`, `vector`, `memref` and `scf`.
 
+use crate::vectors::{Backend, Vector};
+use smallvec::SmallVec;
+use spirvify_emulate::numbers::{Combiner, IntPredicate};
+use spirvify_mlir::{Attribute, Enumeration, Operation, Type, TypeKind, Value};
+use spirvify_target::Result;
+use spirvify_types::{Element, Shape, VectorType};
+use std::rc::Rc;
 use super::Unroller;
 use super::fragment::{Values, constant_of, made_by, with_lanes, words_of};
-use crate::error::Result;
-use crate::mlir::{Attribute, Operation, Type, TypeKind, Value};
-use crate::numbers::{Combiner, IntPredicate};
-use crate::types::{Element, Shape, VectorType};
-use crate::vectors::{Backend, Vector};
-use smallvec::{SmallVec, smallvec};
-use std::rc::Rc;
 
 /// `vector.load` and `vector.store` need this.
 fn has_contiguous_rows(buffer: Value<'_>) -> bool {
@@ -96,7 +96,7 @@ impl<'c> Backend<'c> for Unroller<'_, 'c> {
         if lanes == 1 || ["vector.insert", "vector.from_elements"].iter().any(|name| made_by(fragment, name).is_some())
         {
             let pick = |place| if place == lane { (scalar, 0) } else { (fragment, place) };
-            return self.assemble(&(0..lanes).map(pick).collect::<SmallVec<[_; 4]>>());
+            return self.assemble(&(0..lanes).map(pick).collect::<SmallVec<_, 4>>());
         }
         self.shared("vector.insert", &[self.plain(scalar), fragment], fragment.ty(), &self.position(&[lane as i64]))
     }
@@ -146,7 +146,7 @@ impl<'c> Backend<'c> for Unroller<'_, 'c> {
             let element = self.describe(fragment).element;
             return start.map_or(operands[0], |start| self.combine(how, element, start, operands[0]));
         }
-        let kind = self.parsed(format!("#vector.kind<{}>", how.keyword()));
+        let kind = Attribute::enum_case(self.context, Enumeration::VectorCombiningKind, how.keyword());
         self.value("vector.reduction", &operands, fragment.ty().element(), &[("kind", kind)])
     }
 
@@ -164,7 +164,7 @@ impl<'c> Backend<'c> for Unroller<'_, 'c> {
         }
         let (condition, otherwise) = (self.plain(condition), self.plain(otherwise));
         let op =
-            self.branch(condition, &[otherwise.ty()], &[&|| smallvec![self.plain(then())], &|| smallvec![otherwise]]);
+            self.branch(condition, &[otherwise.ty()], &[&|| [self.plain(then())].into(), &|| [otherwise].into()]);
         self.removable.borrow_mut().push(op);
         op.result(0)
     }
@@ -203,7 +203,7 @@ impl<'c> Backend<'c> for Unroller<'_, 'c> {
             );
         }
         let load = |lane| (self.value("memref.load", &self.plain_indices(*buffer, indices, lane), element, &[]), 0);
-        self.assemble(&(0..lanes).map(load).collect::<SmallVec<[_; 4]>>())
+        self.assemble(&(0..lanes).map(load).collect::<SmallVec<_, 4>>())
     }
 
     fn store(&self, buffer: &Value<'c>, indices: &[Value<'c>], fragment: Value<'c>) {

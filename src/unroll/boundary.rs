@@ -1,12 +1,12 @@
 //! Where unrolled ops meet others: cutting a whole vector, joining one, and removing what nothing needs.
 
-use super::fragment::{made_by, words_of};
-use super::{Cursor, Unroller};
-use crate::mlir::{Attribute, Block, InsertionPoint, Operation, Region, Type, Value};
-use crate::types::VectorType;
 use crate::vectors::{Backend, Vector, natural_width, point_of};
 use rustc_hash::{FxHashMap, FxHashSet};
+use spirvify_mlir::{Attribute, Block, InsertionPoint, Operation, Region, Type, Value};
+use spirvify_types::VectorType;
 use std::ops::Range;
+use super::{Cursor, Unroller};
+use super::fragment::{made_by, words_of};
 
 fn start_of(span: &Range<usize>, ty: &VectorType) -> Vec<i64> {
     point_of(span.start, &ty.shape).into_iter().map(|coordinate| coordinate as i64).collect()
@@ -93,7 +93,7 @@ impl<'c> Unroller<'_, 'c> {
                 dead.add(op);
             }
         }
-        self.editor.retire_together(&dead.outermost);
+        dead.outermost.iter().for_each(|&op| self.editor.retire(op));
     }
 
     /// Joins each block to its only predecessor, so that no vector need be whole to pass between them.
@@ -109,7 +109,8 @@ impl<'c> Unroller<'_, 'c> {
                 };
                 next.arguments().zip(branch.operands()).for_each(|(old, new)| self.editor.replace_uses(old, new));
                 next.operations().for_each(|op| self.editor.move_op(op, InsertionPoint::EndOf(block)));
-                self.editor.move_block(next, self.editor.retire_together(&[branch]).expect("one op"));
+                self.editor.retire(branch);
+                self.editor.retire_block(next);
             }
         }
     }
@@ -130,6 +131,6 @@ impl<'c> Dead<'c> {
     }
 
     fn is_needed(&self, value: Value<'c>) -> bool {
-        value.has_user(|user| !self.all.contains(&user))
+        value.users().into_iter().any(|user| !self.all.contains(&user))
     }
 }

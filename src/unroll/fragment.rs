@@ -1,16 +1,18 @@
 //! Making small ops. A fragment of one lane is a scalar or a vector, whichever came to hand.
 
-use super::{Unroller, can_be_taken_apart, splittable};
-use crate::error::{Result, refuse};
-use crate::mlir::{Attribute, Block, InsertionPoint, NewOp, Operation, Type, Value};
-use crate::types::{Element, FastMath, VectorType};
+use crate::analysis::types::FromMlir;
 use crate::vectors::Backend;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use spirvify_ir::FastMath;
+use spirvify_mlir::{Attribute, Block, InsertionPoint, NewOp, Operation, Type, Value};
+use spirvify_target::{Result, refuse};
+use spirvify_types::{Element, VectorType};
 use std::cell::RefCell;
 use std::hash::Hash;
+use super::{Unroller, can_be_taken_apart, splittable};
 
-pub(super) type Values<'c> = SmallVec<[Value<'c>; 4]>;
+pub(super) type Values<'c> = SmallVec<Value<'c>, 4>;
 pub(super) type Attributes<'a, 'c> = &'a [(&'a str, Attribute<'c>)];
 
 struct Memo<K, V>(RefCell<FxHashMap<K, V>>);
@@ -40,7 +42,7 @@ pub(super) struct Caches<'c> {
     numbers: Memo<Type<'c>, Result<Option<VectorType>>>,
     types: Memo<(Element, usize), Type<'c>>,
     flags: Memo<Attribute<'c>, FastMath>,
-    parsed: Memo<String, Attribute<'c>>,
+    
     constants: Memo<(Block<'c>, Attribute<'c>), Value<'c>>,
     /// By stretch, name, operands, attributes and type.
     shared: Memo<(usize, &'static str, Values<'c>, Attribute<'c>, Type<'c>), Value<'c>>,
@@ -63,7 +65,7 @@ impl<'c> Caches<'c> {
     }
 
     pub fn fast_math(&self, flags: Attribute<'c>) -> FastMath {
-        self.flags.get(flags, || FastMath::of(flags))
+        self.flags.get(flags, || FastMath::from_bits_truncate(flags.fast_math_bits()))
     }
 }
 
@@ -96,13 +98,10 @@ impl<'c> Unroller<'_, 'c> {
     }
 
     pub(super) fn type_for(&self, element: Element, lanes: usize) -> Type<'c> {
-        let parse = || Type::parse(self.context, &element.to_string()).expect("an element prints as its type");
-        self.caches.types.get((element, lanes), || with_lanes(parse(), lanes))
+        self.caches.types.get((element, lanes), || with_lanes(Type::number(self.context, element), lanes))
     }
 
-    pub(super) fn parsed(&self, text: String) -> Attribute<'c> {
-        self.caches.parsed.get(text.clone(), || Attribute::parse(self.context, &text).expect("a valid attribute"))
-    }
+    
 
     pub(super) fn dictionary(&self, attributes: Attributes<'_, 'c>) -> Attribute<'c> {
         Attribute::dictionary(self.context, attributes)
@@ -163,9 +162,9 @@ impl<'c> Unroller<'_, 'c> {
     }
 
     pub(super) fn folded(&self, op: Operation<'c>) -> Value<'c> {
-        let constants: Option<SmallVec<[_; 4]>> = op.operands().map(constant_of).collect();
+        let constants: Option<SmallVec<_, 4>> = op.operands().map(constant_of).collect();
         let (result, mut words) = (op.result(0), Vec::new());
-        match constants.and_then(|constants| op.fold(&constants)) {
+        match constants.and_then(|constants| self.editor.fold(op, &constants)) {
             Some(folded) if folded[0].read_words(&mut words) => self.constant_from(result.ty(), &words),
             _ => result,
         }
@@ -189,7 +188,7 @@ impl<'c> Unroller<'_, 'c> {
     ) -> Operation<'c> {
         let operands: Values = group.iter().map(|&fragment| self.plain(fragment)).collect();
         let lanes = operands.iter().map(|&fragment| self.lanes(fragment)).max().expect("an operand");
-        let results: SmallVec<[_; 2]> = results.iter().map(|&element| self.type_for(element, lanes)).collect();
+        let results: SmallVec<_, 2> = results.iter().map(|&element| self.type_for(element, lanes)).collect();
         let name = if name == "vector.fma" && lanes == 1 { "math.fma" } else { name };
         self.create_removable(name, &operands, &results, attributes)
     }

@@ -13,22 +13,31 @@ mod boundary;
 mod fragment;
 mod signature;
 
-use crate::error::Result;
-use crate::mlir::{Block, Context, Editor, InsertionPoint, Location, Operation, Type, TypeKind, Value};
-use crate::passes::PassOptions;
-use crate::target::{self, Target};
-use crate::types::{Element, FastMath, VectorType};
-use crate::vectors::{self, Backend, Vector, VectorOp, Vectors};
+use crate::analysis::target;
+use crate::analysis::types::FromMlir;
+use crate::vectors::{Backend, SPLIT_BODIES, SPLIT_SIGNATURES, Vector, VectorOp, Vectors, self};
 use rustc_hash::{FxHashMap, FxHashSet};
 use signature::Signatures;
 use smallvec::SmallVec;
+use spirvify_ir::FastMath;
+use spirvify_mlir::{Block, Context, Editor, InsertionPoint, Location, Operation, PassInfo, PassOptions, Root, Type, TypeKind, Value};
+use spirvify_target::Result;
+use spirvify_types::{Element, VectorType};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-pub fn run(root: Operation<'_>, options: &PassOptions) -> bool {
-    Editor::scope(root, |editor, root| {
-        let unroller = Unroller::new(editor, root, options.flag("run-vector-unrolling"));
-        let splits_signatures = options.flag("run-signature-conversion");
+pub const PASS: PassInfo = PassInfo {
+    name: "unroll-vectors-for-spirv",
+    description: "Split vectors into the sizes that SPIR-V has, staying in the source dialects",
+    options: &[SPLIT_SIGNATURES, SPLIT_BODIES],
+    dependent_dialects: &["arith", "math", "memref", "scf", "spirv", "ub", "vector"],
+    run,
+};
+
+fn run(root: &mut Root<'_>, options: &PassOptions) -> bool {
+    root.edit(|editor, root| {
+        let unroller = Unroller::new(editor, root, options.flag(&SPLIT_BODIES));
+        let splits_signatures = options.flag(&SPLIT_SIGNATURES);
         let signatures = if splits_signatures { Signatures::plan(root) } else { Signatures::default() };
         unroller.visit_regions(root, &signatures);
         unroller.remove_old_ops();
@@ -37,7 +46,7 @@ pub fn run(root: Operation<'_>, options: &PassOptions) -> bool {
 }
 
 fn lengths_at(op: Operation<'_>) -> &'static [usize] {
-    Target::new(Target::environment_for(op, 32), 64).vector_lengths()
+    target::at(op, 32).vector_lengths()
 }
 
 /// The type as one to split; `None` for a legal vector, a scalable one, and any other type.
@@ -56,13 +65,13 @@ fn splittable(ty: Type<'_>, lengths: &[usize]) -> Result<Option<VectorType>> {
 fn can_be_taken_apart(ty: Type<'_>) -> bool {
     let is_number = |ty: Type| {
         matches!(ty.kind(), TypeKind::Index | TypeKind::Float | TypeKind::Integer { signless: true, .. })
-            && matches!(Element::of(ty), Ok(Some(_)))
+            && matches!(Element::from_type(ty), Ok(Some(_)))
     };
     let fills_bytes = |element: Element| element.width() >= 8 && element.width().is_power_of_two();
     match ty.kind() {
         TypeKind::Vector { element, scalable, .. } => !scalable && is_number(element),
         TypeKind::MemRef { element, .. } => {
-            is_number(element) && Element::of(element).ok().flatten().is_some_and(fills_bytes)
+            is_number(element) && Element::from_type(element).ok().flatten().is_some_and(fills_bytes)
         }
         _ => is_number(ty),
     }
@@ -133,7 +142,7 @@ impl<'e, 'c> Unroller<'e, 'c> {
 
     fn visit_regions(&self, parent: Operation<'c>, signatures: &Signatures<'c>) {
         let outer_lengths = self.lengths.get();
-        if [target::ATTRIBUTE, "targets"].iter().any(|name| parent.attribute(name).is_some()) {
+        if [target::TARGET_ENV, target::TARGETS].iter().any(|name| parent.attribute(name).is_some()) {
             self.lengths.set(lengths_at(parent));
         }
         parent.regions().for_each(|region| self.merge_chains(region));
@@ -190,7 +199,7 @@ impl<'e, 'c> Unroller<'e, 'c> {
     fn needs_unrolling(&self, op: Operation<'c>) -> Result<bool> {
         let masked = op.regions().find_map(|region| region.entry()?.first()).filter(|inner| inner.next().is_some());
         let values = [op].into_iter().chain(masked).flat_map(|op| op.operands().chain(op.results()));
-        let types: SmallVec<[_; 8]> = values.map(Value::ty).collect();
+        let types: SmallVec<_, 8> = values.map(Value::ty).collect();
         let mut has_illegal = false;
         for &ty in &types {
             has_illegal |= self.caches.is_illegal(ty, self.lengths.get())?;
@@ -201,9 +210,9 @@ impl<'e, 'c> Unroller<'e, 'c> {
     }
 
     fn elementwise(&self, op: Operation<'c>, name: &str) -> Result<Vectors<Value<'c>>> {
-        let operands = op.operands().map(|value| self.vector(value)).collect::<Result<SmallVec<[_; 3]>>>()?;
-        let results = op.results().map(|value| self.type_of(value)).collect::<Result<SmallVec<[_; 2]>>>()?;
-        let elements: SmallVec<[_; 2]> = results.iter().map(|ty| ty.element).collect();
+        let operands = op.operands().map(|value| self.vector(value)).collect::<Result<SmallVec<_, 3>>>()?;
+        let results = op.results().map(|value| self.type_of(value)).collect::<Result<SmallVec<_, 2>>>()?;
+        let elements: SmallVec<_, 2> = results.iter().map(|ty| ty.element).collect();
         let attributes = op.attributes();
         Ok(vectors::map(self, &operands, &results, |group| {
             self.apply(name, group, &elements, attributes).results().collect()

@@ -1,11 +1,11 @@
 //! Splitting the vectors among a function's arguments and results, at its definition, returns and calls.
 
-use super::{Unroller, lengths_at, splittable};
-use crate::error::Result;
-use crate::mlir::{Attribute, Inserter, InsertionPoint, Operation, Type, TypeKind, Value};
 use crate::vectors::{Backend, Vector, regroup, signature_width};
 use rustc_hash::{FxHashMap, FxHashSet};
+use spirvify_mlir::{Attribute, Inserter, InsertionPoint, Operation, Type, TypeKind, Value};
+use spirvify_target::Result;
 use std::rc::Rc;
+use super::{Unroller, lengths_at, splittable};
 
 /// One argument or result.
 struct Slot<'c> {

@@ -1,11 +1,11 @@
 //! What the vector logic needs from the pass that it runs in.
 
-use super::Vector;
-use crate::error::Result;
-use crate::mlir::{Operation, Value};
-use crate::numbers::{Combiner, IntPredicate};
-use crate::types::{Element, VectorType};
+use spirvify_emulate::numbers::{Combiner, IntPredicate};
+use spirvify_mlir::{Operation, Value};
+use spirvify_target::Result;
+use spirvify_types::{Element, Shape, VectorType};
 use std::rc::Rc;
+use super::Vector;
 
 /// Operations on fragments: scalars, and vectors of a legal length.
 pub trait Backend<'c> {
@@ -69,7 +69,7 @@ pub trait Backend<'c> {
     fn when(&self, condition: Self::Fragment, then: &dyn Fn());
 
     /// The shape of a buffer's elements. They take further indices, after the buffer's own.
-    fn element_shape(&self, buffer: &Self::Buffer) -> crate::types::Shape;
+    fn element_shape(&self, buffer: &Self::Buffer) -> Shape;
     fn size(&self, buffer: &Self::Buffer, dimension: usize) -> Self::Fragment;
     /// Neighbours along the last dimension.
     fn load(&self, buffer: &Self::Buffer, indices: &[Self::Fragment], lanes: usize) -> Self::Fragment;
@@ -92,7 +92,7 @@ pub trait Backend<'c> {
     /// An integer constant with these small, non-negative lanes.
     fn integers(&self, element: Element, lanes: impl IntoIterator<Item = usize>) -> Self::Fragment {
         let words = |lane| std::iter::once(lane as u64).chain(std::iter::repeat_n(0, element.words() - 1));
-        self.constant(element, &lanes.into_iter().flat_map(words).collect::<smallvec::SmallVec<[_; 4]>>())
+        self.constant(element, &lanes.into_iter().flat_map(words).collect::<smallvec::SmallVec<_, 4>>())
     }
 
     fn index(&self, value: usize) -> Self::Fragment {

@@ -1,10 +1,10 @@
 //! `bitcast` between lanes of different widths. Earlier lanes hold the lower bits.
 
+use spirvify_types::{Element, VectorType};
+use std::rc::Rc;
+use super::{Backend, Vector};
 use super::rearrange::{assemble, compute};
 use super::vector::natural_width;
-use super::{Backend, Vector};
-use crate::types::{Element, VectorType};
-use std::rc::Rc;
 
 pub(super) fn bitcast<'c, B: Backend<'c>>(
     b: &B,

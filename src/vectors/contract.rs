@@ -1,15 +1,14 @@
 //! `contract`, `outerproduct` and `multi_reduction`: folds over a space of points.
 
+use smallvec::SmallVec;
+use spirvify_emulate::numbers::Combiner;
+use spirvify_target::{Result, limits, refuse};
+use spirvify_types::{Element, Shape, VectorType};
+use std::rc::Rc;
+use super::{Backend, Vector};
 use super::rearrange::{assemble, compute, strided};
 use super::reduce::{conversion, reduce_in_any_order};
 use super::vector::{natural_width, offsets, strides_of};
-use super::{Backend, Vector};
-use crate::error::{Result, refuse};
-use crate::limits;
-use crate::numbers::Combiner;
-use crate::types::{Element, Shape, VectorType};
-use smallvec::SmallVec;
-use std::rc::Rc;
 
 /// A vector, with the dimension of the space that each of its own runs along.
 pub(super) struct Mapped<F>(pub Rc<Vector<F>>, pub Shape);
@@ -77,7 +76,7 @@ impl<F: Copy + PartialEq> Fold<F> {
 
     fn sizes(&self) -> Shape {
         let rank = self.inputs.iter().flat_map(|input| &input.1).max().map_or(0, |last| last + 1);
-        let mut sizes = Shape::from_elem(1, rank);
+        let mut sizes: Shape = smallvec::from_elem(1, rank);
         for Mapped(vector, dimensions) in &self.inputs {
             dimensions.iter().zip(&vector.ty.shape).for_each(|(&dimension, &size)| sizes[dimension] = size);
         }
@@ -107,7 +106,7 @@ impl<F: Copy + PartialEq> Fold<F> {
                 let read = |walk: &Walk<F>| {
                     assemble(b, span.clone(), |lane| walk.vector.pick(walk.kept[lane] + walk.folded[point]))
                 };
-                let next = self.accumulate(b, element, so_far, &inputs.iter().map(read).collect::<SmallVec<[_; 2]>>());
+                let next = self.accumulate(b, element, so_far, &inputs.iter().map(read).collect::<SmallVec<_, 2>>());
                 Some(so_far.map_or(next, |so_far| b.select(mask.map(read), next, so_far, element)))
             };
             (0..inputs[0].folded.len()).fold(start, step).expect("a point")
@@ -142,7 +141,7 @@ impl<F: Copy + PartialEq> Fold<F> {
         let total = |lane: usize| {
             let slice =
                 |walk: &Walk<F>| Rc::new(strided(b, &walk.vector, folded_shape, walk.kept[lane], &walk.folded_strides));
-            let slices: SmallVec<[_; 2]> = inputs.iter().map(slice).collect();
+            let slices: SmallVec<_, 2> = inputs.iter().map(slice).collect();
             let product =
                 (slices.len() == 2).then(|| compute(b, Combiner::Mul.op_name(element), &slices, slices[0].ty.clone()));
             (reduce_in_any_order(b, self.how, product.as_ref().unwrap_or(&slices[0])), 0)

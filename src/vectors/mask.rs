@@ -1,9 +1,9 @@
 //! Making masks.
 
-use super::vector::{natural_width, point_of};
+use spirvify_emulate::numbers::IntPredicate::Slt;
+use spirvify_types::{Element, VectorType};
 use super::{Backend, Vector};
-use crate::numbers::IntPredicate::Slt;
-use crate::types::{Element, VectorType};
+use super::vector::{natural_width, point_of};
 
 /// True where each coordinate is below its bound. A mask of rank 0 has one bound.
 pub(super) fn create<'c, B: Backend<'c>>(b: &B, ty: VectorType, bounds: &[B::Fragment]) -> Vector<B::Fragment> {

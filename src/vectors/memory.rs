@@ -1,14 +1,14 @@
 //! Loads and stores of vectors. A lane that is masked off or out of bounds touches no memory.
 
+use smallvec::SmallVec;
+use spirvify_emulate::numbers::{Combiner, IntPredicate};
+use spirvify_types::{Element, Shape, VectorType};
+use std::ops::Range;
+use super::{Backend, Vector};
 use super::rearrange::assemble;
 use super::vector::{natural_width, point_of};
-use super::{Backend, Vector};
-use crate::numbers::{Combiner, IntPredicate};
-use crate::types::{Element, Shape, VectorType};
-use smallvec::SmallVec;
-use std::ops::Range;
 
-type Indices<F> = SmallVec<[F; 4]>;
+type Indices<F> = SmallVec<F, 4>;
 /// Lanes, and the condition under which they are accessed.
 type Run<F> = (Range<usize>, Option<F>);
 
@@ -34,7 +34,7 @@ impl<'a, 'c, B: Backend<'c>> Access<'a, 'c, B> {
         let start: Indices<_> =
             indices.iter().copied().chain(b.element_shape(buffer).iter().map(|_| b.index(0))).collect();
         // A vector may have more dimensions than the buffer if the extra ones have one lane.
-        let shape = Shape::from_slice(&shape[shape.len().saturating_sub(start.len())..]);
+        let shape = Shape::from(&shape[shape.len().saturating_sub(start.len())..]);
         let dimensions = (start.len() - shape.len()..start.len()).collect();
         Self { b, buffer, shape, start, dimensions, checked: Shape::new(), mask: None, distances: None }
     }
@@ -63,12 +63,12 @@ impl<'a, 'c, B: Backend<'c>> Access<'a, 'c, B> {
     }
 
     /// Cuts a fragment's lanes into runs of neighbours with one condition.
-    fn runs(&self, span: Range<usize>) -> SmallVec<[Run<B::Fragment>; 4]> {
-        let conditions: SmallVec<[_; 4]> = span.clone().map(|lane| self.condition(lane)).collect();
+    fn runs(&self, span: Range<usize>) -> SmallVec<Run<B::Fragment>, 4> {
+        let conditions: SmallVec<_, 4> = span.clone().map(|lane| self.condition(lane)).collect();
         let are_neighbours =
             self.distances.is_none() && self.dimensions.last().is_some_and(|&last| last + 1 == self.start.len());
         if are_neighbours && conditions.iter().all(|condition| *condition == conditions[0]) {
-            return smallvec::smallvec![(span, conditions[0])];
+            return [(span, conditions[0])].into();
         }
         span.map(|lane| lane..lane + 1).zip(conditions).collect()
     }
@@ -77,7 +77,7 @@ impl<'a, 'c, B: Backend<'c>> Access<'a, 'c, B> {
     pub fn read(&self, ty: VectorType, fallback: impl Fn(usize) -> (B::Fragment, usize)) -> Vector<B::Fragment> {
         let (b, width) = (self.b, natural_width(&ty, self.b.lengths()));
         Vector::build(ty, width, |span| {
-            let mut picks = SmallVec::<[_; 4]>::new();
+            let mut picks = SmallVec::<_, 4>::new();
             for (run, condition) in self.runs(span) {
                 let indices = self.indices(run.start);
                 let load = || b.load(self.buffer, &indices, run.len());

@@ -1,19 +1,20 @@
 //! The ops of the `vector` dialect: reads each one's operands and attributes, and hands them on.
 
-use super::contract::{Fold, Mapped};
-use super::rearrange::{self, gather, lane_number, overwrite, permute, reshape, strided};
-use super::transfer::{self, Spread, scalars};
-use super::vector::{natural_width, strides_of};
-use super::{Backend, Position, Vector, bitcast, mask, memory, position, reduce};
-use crate::error::{Result, refuse};
-use crate::mlir::{Attribute, Operation, Type};
-use crate::numbers::Combiner;
-use crate::types::{Element, Shape, VectorType};
-use smallvec::{SmallVec, smallvec};
+use VectorOp::*;
+use smallvec::SmallVec;
+use spirvify_emulate::numbers::Combiner;
+use spirvify_mlir::{Attribute, Operation, Type};
+use spirvify_target::{Result, refuse};
+use spirvify_types::{Element, Shape, VectorType};
 use std::rc::Rc;
+use super::{Backend, Position, Vector, bitcast, mask, memory, position, reduce};
+use super::contract::{Fold, Mapped};
+use super::rearrange::{gather, lane_number, overwrite, permute, reshape, self, strided};
+use super::transfer::{Spread, scalars, self};
+use super::vector::{natural_width, strides_of};
 
 /// One vector for each result of an op.
-pub type Vectors<F> = SmallVec<[Vector<F>; 2]>;
+pub type Vectors<F> = SmallVec<Vector<F>, 2>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum VectorOp {
@@ -46,7 +47,6 @@ pub enum VectorOp {
     Transpose,
 }
 
-use VectorOp::*;
 
 impl VectorOp {
     pub fn named(name: &str) -> Option<Self> {
@@ -118,7 +118,7 @@ impl<'c, B: Backend<'c>> Reader<'_, 'c, B> {
                     source.spans().zip(&source.fragments).flat_map(|(span, &fragment)| b.scalars(fragment, span.len()));
                 lanes.map(|scalar| Vector::whole(VectorType::new(source.ty.element, &[]), scalar)).collect()
             }
-            _ => smallvec![self.single_result(kind, b.type_of(op.result(0))?)?],
+            _ => [self.single_result(kind, b.type_of(op.result(0))?)?].into(),
         })
     }
 
@@ -189,14 +189,14 @@ impl<'c, B: Backend<'c>> Reader<'_, 'c, B> {
     }
 
     fn scalars_from(&self, first: usize) -> Result<Vec<B::Fragment>> {
-        scalars(self.b, &self.op.operands().skip(first).collect::<SmallVec<[_; 8]>>())
+        scalars(self.b, &self.op.operands().skip(first).collect::<SmallVec<_, 8>>())
     }
 
     fn combiner(&self) -> Combiner {
-        self.op.attribute("kind").map_or(Combiner::Add, |kind| Combiner::from_keyword(&kind.keyword()).expect("a kind"))
+        self.op.attribute("kind").map_or(Combiner::Add, |kind| Combiner::from_keyword(&kind.case()).expect("a kind"))
     }
 
-    fn positions(&self, ty: &VectorType, first_dynamic: usize) -> Result<SmallVec<[Position<B::Fragment>; 4]>> {
+    fn positions(&self, ty: &VectorType, first_dynamic: usize) -> Result<SmallVec<Position<B::Fragment>, 4>> {
         let mut dynamic = self.scalars_from(first_dynamic)?.into_iter();
         let position = |(index, &size)| match index {
             Type::DYNAMIC => Position::of(self.b, dynamic.next().expect("an operand for each"), size),
@@ -224,7 +224,7 @@ impl<'c, B: Backend<'c>> Reader<'_, 'c, B> {
 
     fn outer_product(&self, ty: VectorType) -> Result<Vector<B::Fragment>> {
         let rank = ty.shape.len();
-        let inputs = vec![Mapped(self.operand(0)?, smallvec![0]), Mapped(self.operand(1)?, (1..rank).collect())];
+        let inputs = vec![Mapped(self.operand(0)?, [0].into()), Mapped(self.operand(1)?, (1..rank).collect())];
         self.fold(inputs, ty, (0..rank).collect())
     }
 

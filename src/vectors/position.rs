@@ -1,10 +1,10 @@
 //! `extract` and `insert`, at positions that may be known only at run time.
 
+use spirvify_emulate::numbers::IntPredicate::Eq;
+use spirvify_types::{Element, VectorType};
+use super::{Backend, Vector};
 use super::rearrange::{assemble, overwrite, regroup, reshape, strided};
 use super::vector::{natural_width, strides_of};
-use super::{Backend, Vector};
-use crate::numbers::IntPredicate::Eq;
-use crate::types::{Element, VectorType};
 
 #[derive(Clone, Copy)]
 pub enum Position<F> {

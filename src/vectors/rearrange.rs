@@ -1,12 +1,12 @@
 //! Elementwise ops, and ops that only move lanes. All of the latter are one gather.
 
-use super::vector::{natural_width, offsets, strides_of};
-use super::{Backend, Vector};
-use crate::types::{Shape, VectorType};
 use smallvec::SmallVec;
+use spirvify_types::{Shape, VectorType};
 use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
+use super::{Backend, Vector};
+use super::vector::{natural_width, offsets, strides_of};
 
 /// The fragment whose lanes come from where `source` says.
 pub(super) fn assemble<'c, B: Backend<'c>>(
@@ -14,7 +14,7 @@ pub(super) fn assemble<'c, B: Backend<'c>>(
     lanes: Range<usize>,
     source: impl Fn(usize) -> (B::Fragment, usize),
 ) -> B::Fragment {
-    b.assemble(&lanes.map(source).collect::<SmallVec<[_; 4]>>())
+    b.assemble(&lanes.map(source).collect::<SmallVec<_, 4>>())
 }
 
 /// The vector whose lanes come from where `source` says.
@@ -44,21 +44,21 @@ pub fn map<'c, B: Backend<'c>>(
     b: &B,
     operands: &[Rc<Vector<B::Fragment>>],
     results: &[VectorType],
-    mut apply: impl FnMut(&[B::Fragment]) -> SmallVec<[B::Fragment; 2]>,
-) -> SmallVec<[Vector<B::Fragment>; 2]> {
+    mut apply: impl FnMut(&[B::Fragment]) -> SmallVec<B::Fragment, 2>,
+) -> SmallVec<Vector<B::Fragment>, 2> {
     let ty = &results[0];
     let is_spread = |operand: &Vector<_>| operand.ty.shape == ty.shape;
     // Constants change their width for free, so they have no say in it.
     let computed = operands.iter().filter(|operand| is_spread(operand) && !b.is_constant(operand.fragments[0]));
     let width = computed.map(|operand| operand.width).max().unwrap_or_else(|| natural_width(ty, b.lengths()));
-    let operands: SmallVec<[_; 3]> =
+    let operands: SmallVec<_, 3> =
         operands.iter().map(|operand| regroup(b, operand, if is_spread(operand) { width } else { 1 })).collect();
 
     let count = ty.rows() * ty.row_length().div_ceil(width);
     let empty = |ty: &VectorType| Vector { ty: ty.clone(), width, fragments: SmallVec::with_capacity(count) };
-    let mut vectors: SmallVec<[_; 2]> = results.iter().map(empty).collect();
+    let mut vectors: SmallVec<_, 2> = results.iter().map(empty).collect();
     for position in 0..count {
-        let group: SmallVec<[_; 3]> =
+        let group: SmallVec<_, 3> =
             operands.iter().map(|v| v.fragments[position.min(v.fragments.len() - 1)]).collect();
         for (vector, fragment) in vectors.iter_mut().zip(apply(&group)) {
             vector.fragments.push(fragment);
@@ -75,7 +75,7 @@ pub(super) fn compute<'c, B: Backend<'c>>(
     ty: VectorType,
 ) -> Vector<B::Fragment> {
     let element = ty.element;
-    map(b, operands, &[ty], |group| smallvec::smallvec![b.compute(name, group, element)]).remove(0)
+    map(b, operands, &[ty], |group| [b.compute(name, group, element)].into()).remove(0)
 }
 
 /// The vector whose lane at `point` is the source's lane number `base + point · strides`.

@@ -1,11 +1,12 @@
 //! `reduction` and `scan`.
 
+use spirvify_emulate::numbers::Combiner;
+use spirvify_emulate::numbers::Combiner::*;
+use spirvify_types::{Element, Shape, VectorType};
+use std::rc::Rc;
+use super::{Backend, Vector};
 use super::rearrange::{compute, gather, map, strided};
 use super::vector::strides_of;
-use super::{Backend, Vector};
-use crate::numbers::Combiner::{self, *};
-use crate::types::{Element, Shape, VectorType};
-use std::rc::Rc;
 
 /// The scalar that leaves any other unchanged.
 pub fn identity<'c, B: Backend<'c>>(b: &B, how: Combiner, element: Element) -> B::Fragment {
@@ -111,7 +112,7 @@ pub(super) fn scan<'c, B: Backend<'c>>(
         let slice = Rc::new(strided(b, source, &shape, step * stride, &strides));
         running.push(match running.last() {
             Some(last) => {
-                map(b, &[last.clone(), slice], &ty, |x| smallvec::smallvec![b.combine(how, ty[0].element, x[0], x[1])])
+                map(b, &[last.clone(), slice], &ty, |x| [b.combine(how, ty[0].element, x[0], x[1])].into())
                     .remove(0)
                     .into()
             }

@@ -1,12 +1,12 @@
 //! Reading the operands of the ops that move vectors to and from buffers.
 
+use spirvify_mlir::{Operation, Value};
+use spirvify_target::Result;
+use spirvify_types::{Element, Shape, VectorType};
+use std::rc::Rc;
+use super::{Backend, Vector};
 use super::memory::{Access, running_counts};
 use super::rearrange::{compute, permute};
-use super::{Backend, Vector};
-use crate::error::Result;
-use crate::mlir::{Operation, Value};
-use crate::types::{Element, Shape, VectorType};
-use std::rc::Rc;
 
 type Mask<F> = Option<Rc<Vector<F>>>;
 

@@ -1,7 +1,7 @@
 //! How a vector is split.
 
-use crate::types::{Shape, VectorType};
 use smallvec::SmallVec;
+use spirvify_types::{Shape, VectorType};
 use std::ops::Range;
 
 /// Each row is cut into fragments of `width` lanes, of which the last may be shorter.
@@ -9,13 +9,13 @@ use std::ops::Range;
 pub struct Vector<F> {
     pub ty: VectorType,
     pub width: usize,
-    pub fragments: SmallVec<[F; 1]>,
+    pub fragments: SmallVec<F, 1>,
 }
 
 impl<F: Copy> Vector<F> {
     /// A scalar, or a vector that is one fragment.
     pub fn whole(ty: VectorType, fragment: F) -> Self {
-        Self { width: ty.lanes(), ty, fragments: SmallVec::from_buf([fragment]) }
+        Self { width: ty.lanes(), ty, fragments: [fragment].into() }
     }
 
     /// Makes each fragment from the range of its lanes, which are numbered in row-major order.
@@ -83,7 +83,7 @@ pub(super) fn offsets(base: usize, shape: &[usize], strides: &[usize]) -> Vec<us
 
 /// The coordinates of a lane.
 pub fn point_of(mut lane: usize, shape: &[usize]) -> Shape {
-    let mut point = Shape::from_slice(shape);
+    let mut point = Shape::from(shape);
     for coordinate in point.iter_mut().rev() {
         (*coordinate, lane) = (lane % *coordinate, lane / *coordinate);
     }

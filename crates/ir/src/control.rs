@@ -73,14 +73,27 @@ impl Builder<'_> {
     /// A pointer to new private memory. It is declared in the entry block, so all code sees it.
     pub fn allocate(&self, ty: Ty) -> Val<'_> {
         let variable = self.detached(Op::Variable, self.module.pointer(ty, StorageClass::Function), &[], Detail::None);
+        self.add_to_entry(variable);
+        variable
+    }
+
+    /// A variable that gets a constant once, however deep in loops its use is. Also returns that store.
+    pub fn allocate_with<'b>(&'b self, constant: Val<'b>) -> (Val<'b>, Val<'b>) {
+        let variable = self.allocate(constant.ty());
+        let store = self.detached(Op::Store, Ty::Void, &[variable, constant], Detail::None);
+        store.keep();
+        self.add_to_entry(store);
+        (variable, store)
+    }
+
+    fn add_to_entry(&self, instruction: Val<'_>) {
         // Once the function's later blocks are being filled, the entry block has its terminator.
         let mut function = self.function.borrow_mut();
         if function.later_blocks.iter().any(|&block| function.block(block).open) {
-            function.prologue.push(variable.id);
+            function.prologue.push(instruction.id);
         } else {
-            function.block_mut(Function::ENTRY).instructions.push(variable.id);
+            function.block_mut(Function::ENTRY).instructions.push(instruction.id);
         }
-        variable
     }
 
     pub fn new_block(&self) -> BlockId {

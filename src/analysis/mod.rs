@@ -1,0 +1,9 @@
+//! What several passes read off the IR. Each question has its one answer here.
+
+pub(crate) mod availability;
+pub(crate) mod carried;
+pub mod kernels;
+pub mod launches;
+pub(crate) mod sizes;
+pub mod target;
+pub(crate) mod types;
