@@ -1,4 +1,4 @@
-// One MLIR pass class that stands for any row of the table in src/passes.rs.
+// One MLIR pass class that stands for any row of the table in src/plugin.rs.
 
 #include "Plugin.h"
 
