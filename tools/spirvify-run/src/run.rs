@@ -11,14 +11,21 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+const DEVICE_VARIABLE: &str = "SPIRVIFY_DEVICE";
+
 #[derive(clap::Args)]
 pub struct DeviceArgs {
     /// A part of the name of the device to use [default: the best]
-    #[arg(long, value_name = "NAME", env = "SPIRVIFY_DEVICE")]
+    #[arg(long, value_name = "NAME", env = DEVICE_VARIABLE)]
     device: Option<String>,
 }
 
 impl DeviceArgs {
+    /// For a command that has no `--device`.
+    pub fn from_environment() -> Self {
+        Self { device: std::env::var(DEVICE_VARIABLE).ok() }
+    }
+
     pub fn open(&self) -> Result<Devices> {
         let mut devices = Devices::new(self.device.clone());
         devices.opencl_helper = installation::opencl_helper()?;

@@ -1,83 +1,53 @@
-//! From device code to a binary for one target.
+//! `spirvify IN.mlir -o OUT.spv`: compiles a file, and writes the binary and its reflection.
 
-use crate::select::{DeviceCode, Form, container_of};
-use crate::target::Target;
-use spirvify_run::{files, installation as companions};
-use spirvify_target::TargetName as TargetChoice;
+use crate::input;
+use crate::options::Options;
 use anyhow::Result;
-use spirvify::distribute::MOST_POINTS;
-use spirvify::mlir::{Attribute, Editor, Module, OwnedContext};
-use spirvify::{TARGET_ENV, finish};
-use std::path::Path;
+use spirvify::Compiler;
+use spirvify_run::files;
+use spirvify_run::run::DeviceArgs;
+use std::mem::ManuallyDrop;
+use std::path::PathBuf;
 
-/// What to compile of a file, and for what.
 #[derive(clap::Args)]
-pub struct Options {
-    /// vulkan1.1, vulkan1.2, vulkan1.3, opencl, device, base or full; then +Capability adds one, and -Capability
-    /// removes one [default: the file's spirv.target_env, else vulkan1.1]
-    #[arg(long, value_name = "NAME")]
-    target: Option<TargetChoice>,
-    /// Make index 64 bits wide, as it is on OpenCL; needs Int64
-    #[arg(long = "use-64bit-index")]
-    use_64bit_index: bool,
-    /// The function, the kernel or the MODULE::KERNEL to compile
-    #[arg(long, value_name = "NAME")]
-    entry: Option<String>,
-    /// Run a function's parallel loops on one invocation
+pub struct CompileArgs {
+    /// MLIR text or bytecode; - for standard input
+    #[arg(value_name = "IN.mlir")]
+    input: PathBuf,
+    /// Where to write the binary; - for standard output
+    #[arg(short, long, value_name = "OUT.spv")]
+    output: PathBuf,
+    /// Also write what a host needs to know, as JSON
+    #[arg(long, value_name = "OUT.json")]
+    reflect: Option<PathBuf>,
+    /// Write the finished spirv.module as text instead of the binary
     #[arg(long)]
-    sequential: bool,
-    /// The points of a parallel loop that an invocation computes at once [default: chosen for each loop]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=MOST_POINTS))]
-    points: Option<u8>,
+    emit_mlir: bool,
+    /// Keep source lines in the binary, for debuggers and profilers
+    #[arg(short = 'g', long)]
+    debug_info: bool,
+    /// Do not validate the binary
+    #[arg(long)]
+    no_validate: bool,
 }
 
-impl Options {
-    pub fn load<'c>(
-        &self,
-        context: &'c OwnedContext,
-        input: &Path,
-        device: &spirvify_runtime::Devices,
-    ) -> Result<(DeviceCode<'c>, Target)> {
-        if self.target.as_ref().is_some_and(TargetChoice::asks_device) {
-            companions::restart_with_drivers()?;
-        }
-        let source = context.parse(&files::name_of(input), &files::read(input)?)?;
-        let code = DeviceCode::select(source, self.entry.as_deref())?;
-        let mut target = Target::choose(&code, self.target.as_ref(), device)?;
-        if self.use_64bit_index {
-            target.index_width = 64;
-        }
-        let distributed = if self.sequential { None } else { code.distributed(&target, self.points)? };
-        Ok((distributed.unwrap_or(code), target))
+pub fn compile(args: &CompileArgs, options: &Options) -> Result<()> {
+    let mut options = options.resolve(&DeviceArgs::from_environment().open()?)?;
+    options.debug_info = args.debug_info;
+    if args.no_validate {
+        options.validator = None;
     }
-}
 
-/// Returns the module that holds the finished `spirv.module`, and its binary.
-pub fn compile<'c>(code: &DeviceCode<'c>, target: &Target) -> Result<(Module<'c>, Vec<u32>)> {
-    let mut module = code.module.clone();
-    set_target(&module, target);
-    if code.form != Form::SpirvModule {
-        let options = format!("convert-gpu-modules=true use-64bit-index={}", target.index_width == 64);
-        module.run_unverified(&format!("convert-to-spirv{{{options}}}"))?;
-        Editor::scope(module.operation(), |editor, root| {
-            root.children_named("gpu.module").into_iter().for_each(|source| editor.retire(source));
-        });
+    // Nothing is freed: the process is about to end, and that would take a sixth of its time.
+    let compiler = ManuallyDrop::new(Compiler::default());
+    let mut module = ManuallyDrop::new(input::parse(&compiler, &args.input)?);
+    let program = compiler.compile(&mut module, &options)?;
+    input::print_warnings(&compiler);
+
+    let code = if args.emit_mlir { module.to_string().into_bytes() } else { program.binary.to_bytes() };
+    let mut outputs = vec![(args.output.as_path(), code)];
+    if let Some(path) = &args.reflect {
+        outputs.push((path, program.to_json()?.into_bytes()));
     }
-    let words = finish::binary(&mut module)?;
-    Ok((module, words))
-}
-
-/// Overrides every target that the input states.
-fn set_target(module: &Module<'_>, target: &Target) {
-    Editor::scope(module.operation(), |editor, root| {
-        let container = container_of(root);
-        editor.remove_attribute(container, "targets");
-        for op in container.body(0).operations() {
-            editor.remove_attribute(op, TARGET_ENV);
-        }
-        let attribute = Attribute::parse(root.context(), &target.attribute_text).expect("it was parsed before");
-        for op in [root, container] {
-            editor.set_attribute(op, TARGET_ENV, attribute);
-        }
-    });
+    files::write_all(&outputs)
 }

@@ -1,10 +1,12 @@
 //! `spirvify requirements`: what a file's binary needs of a device, and why.
 
-use crate::compile;
+use crate::input;
+use crate::options::Options;
 use anyhow::Result;
-use spirvify::mlir::OwnedContext;
-use std::io::Write;
-use std::path::PathBuf;
+use spirvify::Compiler;
+use spirvify_run::files;
+use spirvify_run::run::DeviceArgs;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct RequirementsArgs {
@@ -12,16 +14,14 @@ pub struct RequirementsArgs {
     #[arg(value_name = "FILE")]
     input: PathBuf,
     #[command(flatten)]
-    options: compile::Options,
+    options: Options,
 }
 
 pub fn print(args: &RequirementsArgs) -> Result<()> {
-    let context = OwnedContext::default();
-    let (code, target) = args.options.load(&context, &args.input, &spirvify_runtime::Devices::new(std::env::var("SPIRVIFY_DEVICE").ok()))?;
-    let (finished, _) = compile::compile(&code, &target)?;
-    // A function's own ops are the origins, not those that made a kernel of it.
-    let source = code.host.as_ref().map_or(&code.module, |host| &host.source);
-
-    let report = spirvify::requirements::report(source.operation(), finished.operation(), target.index_width);
-    Ok(std::io::stdout().write_all(report.ok_or_else(|| context.take_diagnostics())?.as_bytes())?)
+    let mut options = args.options.resolve(&DeviceArgs::from_environment().open()?)?;
+    // No binary is written, so none has to be valid.
+    options.validator = None;
+    let compiler = Compiler::default();
+    let report = compiler.requirements(input::parse(&compiler, &args.input)?, &options)?;
+    files::write(Path::new("-"), report.as_bytes())
 }

@@ -1,10 +1,10 @@
 //! `spirvify run`: compiles a kernel or a function, or reads a stored one, and runs it.
 
-use crate::compile;
-use crate::reflection::Reflection;
+use crate::input;
+use crate::options::Options;
 use anyhow::{Result, ensure};
-use spirvify::mlir::OwnedContext;
-use spirvify_program::Binary;
+use spirvify::Compiler;
+use spirvify_program::Kind;
 use spirvify_run::{installation, run};
 use std::path::PathBuf;
 
@@ -20,7 +20,7 @@ pub struct RunArgs {
     #[arg(long, value_name = "FILE.json", conflicts_with = "Options")]
     reflection: Option<PathBuf>,
     #[command(flatten)]
-    options: compile::Options,
+    options: Options,
 }
 
 pub fn run(args: &RunArgs) -> Result<()> {
@@ -29,10 +29,14 @@ pub fn run(args: &RunArgs) -> Result<()> {
     if let Some(reflection) = &args.reflection {
         return run::run(&run::load(&args.input, reflection)?, &devices, &args.run);
     }
-    let context = OwnedContext::default();
-    let (code, target) = args.options.load(&context, &args.input, &devices)?;
-    ensure!(code.host.is_none() || args.run.grid.is_none(), "a function has its own grids; --grid is for a gpu.module");
-    let binary = Binary::new(compile::compile(&code, &target)?.1)?;
-    target.validate(&binary)?;
-    run::run(&Reflection::new(&code, &target, &binary)?.into_program(binary)?, &devices, &args.run)
+
+    let options = args.options.resolve(&devices)?;
+    let compiler = Compiler::default();
+    let program = compiler.compile(&mut input::parse(&compiler, &args.input)?, &options)?;
+    input::print_warnings(&compiler);
+    ensure!(
+        program.kind != Kind::Function || args.run.grid.is_none(),
+        "a function has its own grids; --grid is for a gpu.module"
+    );
+    run::run(&program, &devices, &args.run)
 }

@@ -1,17 +1,21 @@
 //! A case with its compiled programs in one `.case` file, which a machine without MLIR can check.
-//! The file is MessagePack, with the field names below.
+//! The file is MessagePack with the field names below, compressed with gzip.
 
 use super::test_case::Case;
 use crate::run::{DeviceArgs, least_milliseconds};
 use crate::supervisor::{Verdict, announce, report, skip};
 use crate::files;
 use anyhow::{Context, Result, ensure};
+use flate2::Compression;
+use flate2::read::GzDecoder;
+use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use spirvify_program::{Binary, Program};
 use spirvify_runtime::Devices;
 use spirvify_target::{Api, Target};
 use std::fs;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 const VERSION: u32 = 1;
@@ -52,7 +56,11 @@ pub fn write(folder: &Path, name: &str, case: &Case, programs: Vec<StoredProgram
     let stem = parts.join("-");
     let path = folder.join(format!("{}.{EXTENSION}", stem.strip_suffix(".mlir").unwrap_or(&stem)));
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    files::write(&path, &rmp_serde::to_vec_named(&File { version: VERSION, name: name.into(), case, programs })?)
+
+    // Most of a large case is buffers of regular values, which shrink to a tenth.
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(&rmp_serde::to_vec_named(&File { version: VERSION, name: name.into(), case, programs })?)?;
+    files::write(&path, &encoder.finish()?)
 }
 
 /// The cases in these folders, in order. A path that is not a folder is a case itself.
@@ -88,7 +96,11 @@ pub fn check(path: &Path, device: &DeviceArgs, rounds: Option<u32>) -> Verdict {
 }
 
 fn read(path: &Path) -> Result<File<Case>> {
-    let bytes = files::read(path)?;
+    let compressed = files::read(path)?;
+    let (mut decoder, mut bytes) = (GzDecoder::new(&compressed[..]), Vec::new());
+    ensure!(decoder.header().is_some(), "it is not an exported case");
+    decoder.read_to_end(&mut bytes).context("it is damaged")?;
+
     let Heading { version } = rmp_serde::from_slice(&bytes).context("it is not an exported case")?;
     ensure!(version == VERSION, "it has version {version}, but this spirvify-run reads version {VERSION}");
     let file: File<Case> = rmp_serde::from_slice(&bytes).context("it is damaged")?;

@@ -1,10 +1,11 @@
 //! Runs a function on the CPU, through MLIR's own lowering to LLVM.
 
-use crate::select::{discard, find_symbol, hide_all_but};
+use super::aligned::Aligned;
 use anyhow::{Context, Result, ensure};
+use spirvify::select::hide_all_but;
+use spirvify_mlir::{Jit, Module, OwnedContext, Symbols, Type, TypeKind};
 use spirvify_program::View;
 use spirvify_run::case::{Case, Memory};
-use spirvify::mlir::{Editor, FloatFormat, Jit, Module, Type, TypeKind};
 
 /// Only for code with tensors, because bufferization refuses some control flow.
 const BUFFERIZE: &[&str] = &[
@@ -48,13 +49,13 @@ const TO_LLVM: &[&str] = &[
 
 const LIBRARIES: [&str; 3] = ["mlir_c_runner_utils", "mlir_float16_utils", "mlir_apfloat_wrappers"];
 
-/// Enough for the natural alignment of a vector element of a thousand lanes.
-const ALIGNMENT: usize = 8192;
-
 /// Returns the final contents of the buffers, as the device would have them. `function` takes the case's arguments.
-pub fn run(source: &Module<'_>, function: &str, case: &Case) -> Result<Vec<Vec<u8>>> {
+pub fn run(context: &OwnedContext, source: &Module<'_>, function: &str, case: &Case) -> Result<Vec<Vec<u8>>> {
     let libraries = LIBRARIES.map(|name| format!("{}/lib/lib{name}.so", env!("MLIR_SYS_220_PREFIX")));
-    let jit = Jit::new(&lower(source.clone(), function)?, &libraries)?;
+    let mut module = source.clone();
+    keep_only(&mut module, function)?;
+    context.check(lower(&mut module))?;
+    let jit = Jit::new(&module, &libraries).ok_or_else(|| context.take_diagnostics())?;
 
     let (mut memory, mut descriptors) = (Vec::new(), Vec::new());
     for (layout, bytes) in case.layouts.iter().zip(&case.inputs) {
@@ -78,25 +79,33 @@ pub fn run(source: &Module<'_>, function: &str, case: &Case) -> Result<Vec<Vec<u
     Ok(results.map(|(layout, memory)| layout.convert(memory.bytes(), Memory::Cpu, Memory::Device)).collect())
 }
 
-fn lower<'c>(mut module: Module<'c>, function: &str) -> Result<Module<'c>> {
-    Editor::scope(module.operation(), |editor, root| {
-        discard(editor, root, |op| op.name().ends_with(".module"));
-        let function = find_symbol(root, function).with_context(|| format!("@{function} is not at the top level"))?;
+/// Removes the device code, and leaves to `symbol-dce` all that the function does not reach.
+fn keep_only(module: &mut Module<'_>, function: &str) -> Result<()> {
+    module.root().edit(|editor, root| {
+        editor.retire_children(root, |op| op.name().ends_with(".module"));
+        let found = Symbols::of(root).named(function);
+        let function = found.with_context(|| format!("@{function} is not at the top level"))?;
         hide_all_but(editor, root, &[function]);
-        anyhow::Ok(())
-    })?;
-    module.run("symbol-dce")?;
+        Ok(())
+    })
+}
+
+/// False after a diagnostic.
+fn lower(module: &mut Module<'_>) -> bool {
+    // First, so that only the code that runs decides which passes are needed.
+    if !module.root().run("symbol-dce") {
+        return false;
+    }
     let mut passes = Vec::<&str>::new();
-    if has_type(&module, |ty| matches!(ty.kind(), TypeKind::Tensor { .. })) {
+    if has_type(module, |ty| matches!(ty.kind(), TypeKind::Tensor { .. })) {
         passes.extend(BUFFERIZE);
     }
     passes.extend(SIMPLIFY);
-    if has_type(&module, is_tiny_float) {
+    if has_type(module, is_tiny_float) {
         passes.extend(SOFT_FLOAT);
     }
     passes.extend(TO_LLVM);
-    module.run(&passes.join(","))?;
-    Ok(module)
+    module.root().run(&passes.join(","))
 }
 
 fn has_type(module: &Module<'_>, is_wanted: impl Fn(Type<'_>) -> bool) -> bool {
@@ -104,26 +113,11 @@ fn has_type(module: &Module<'_>, is_wanted: impl Fn(Type<'_>) -> bool) -> bool {
 }
 
 fn is_tiny_float(ty: Type<'_>) -> bool {
-    FloatFormat::of(ty.element()).is_some_and(|format| format.width() < 16)
+    ty.element().float_format().is_some_and(|format| format.width() < 16)
 }
 
 /// The allocated and aligned pointers, the offset, the sizes and the strides.
 fn descriptor(view: &View, memory: &mut Aligned) -> Vec<u64> {
     let address = memory.bytes().as_mut_ptr() as u64;
     [&[address, address, view.offset][..], &view.sizes, &view.strides].concat()
-}
-
-pub struct Aligned(Vec<u8>);
-
-impl Aligned {
-    pub fn new(bytes: &[u8]) -> Self {
-        let mut aligned = Self(vec![0; bytes.len() + ALIGNMENT]);
-        aligned.bytes()[..bytes.len()].copy_from_slice(bytes);
-        aligned
-    }
-
-    pub fn bytes(&mut self) -> &mut [u8] {
-        let start = self.0.as_ptr().align_offset(ALIGNMENT);
-        &mut self.0[start..]
-    }
 }

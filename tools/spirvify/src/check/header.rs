@@ -1,6 +1,5 @@
 //! The `// key: values` lines of a case.
 
-
 use anyhow::{Context, Result, anyhow, ensure};
 use num_bigint::BigInt;
 use spirvify_target::TargetName;
@@ -51,13 +50,9 @@ impl Header {
         Ok(header)
     }
 
-    /// Whether a `targets:` line leaves the target out. A target that describes some device counts as `full`.
+    /// Whether a `targets:` line leaves the target out.
     pub fn excludes(&self, target: &TargetName) -> bool {
-        let is_like = |listed: &TargetName| {
-            let counts_as_full = ["opencl", "device"].contains(&target.stem()) || target.has_changes();
-            listed.stem() == target.stem() || (listed.stem() == "full" && counts_as_full && target.stem() != "base")
-        };
-        !self.targets.is_empty() && !self.targets.iter().any(is_like)
+        !self.targets.is_empty() && !self.targets.iter().any(|listed| admits(listed, target))
     }
 
     /// Any other key starts an ordinary comment.
@@ -81,6 +76,16 @@ impl Header {
         }
         Ok(())
     }
+}
+
+/// Whether a case for the listed target is also one for `target`.
+fn admits(listed: &TargetName, target: &TargetName) -> bool {
+    // A case for `base+Float64` needs more than `base` has, as one for `full` does.
+    let needed = if listed.has_changes() { "full" } else { listed.stem() };
+    // A target that describes some device counts as `full`.
+    let is_a_device = ["opencl", "device"].contains(&target.stem()) || target.has_changes();
+    let counts_as_full = is_a_device && target.stem() != "base";
+    listed == target || needed == target.stem() || (needed == "full" && counts_as_full)
 }
 
 fn words(values: &str) -> impl Iterator<Item = &str> {
@@ -113,6 +118,22 @@ mod tests {
         assert_eq!(header.grid, [2, 3, 1]);
         assert_eq!(header.inputs, [(1, vec!["4".into(), "5".into(), "6".into()])].into());
         assert_eq!(header.tolerance, 1e-5);
+    }
+
+    #[test]
+    fn a_target_that_lacks_what_the_case_needs_is_excluded() {
+        let targets = ["base", "base+Float64", "full", "opencl", "device", "vulkan1.1", "vulkan1.2+Float64"];
+        let admitted = |line| {
+            let header = Header::parse(line).unwrap();
+            Vec::from_iter(targets.into_iter().filter(|name| !header.excludes(&name.parse().unwrap())))
+        };
+        assert_eq!(admitted(""), targets);
+        assert_eq!(admitted("// targets: base"), ["base", "base+Float64"]);
+        assert_eq!(admitted("// targets: full"), ["full", "opencl", "device", "vulkan1.2+Float64"]);
+        assert_eq!(
+            admitted("// targets: base+Float64"),
+            ["base+Float64", "full", "opencl", "device", "vulkan1.2+Float64"]
+        );
     }
 
     #[test]

@@ -4,7 +4,8 @@ use super::header::{Header, PerArgument};
 use anyhow::{Context, Result, bail, ensure};
 use fastrand::Rng;
 use num_bigint::{BigInt, BigUint};
-use spirvify::mlir::Type;
+use spirvify::analysis::kernels::describe_argument;
+use spirvify_mlir::Type;
 use spirvify_program::View;
 use spirvify_run::case::{Case, Expected, Layout, Memory};
 use spirvify_run::number::Number;
@@ -40,7 +41,7 @@ pub fn case_of(types: &[Type<'_>], header: &Header, seed: u64) -> Result<Case> {
 }
 
 fn layout_of(ty: Type<'_>, dynamic: &[u32]) -> Result<Layout> {
-    let (argument, buffer) = crate::reflection::describe_argument(ty)?;
+    let (argument, buffer) = describe_argument(ty)?;
     let layout = Layout { argument, view: View::new(&buffer, dynamic)? };
     ensure!(layout.scalar_count() <= MOST_SCALARS, "a buffer may have at most {MOST_SCALARS} scalars");
     Ok(layout)

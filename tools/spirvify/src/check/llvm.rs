@@ -1,10 +1,8 @@
 //! Runs a finished `spirv.module` in this process, through `lower-spirv-to-llvm`.
 
-use super::cpu::Aligned;
-
-use crate::select::container_of;
+use super::aligned::Aligned;
 use anyhow::{Result, bail, ensure};
-use spirvify::mlir::{Editor, InsertionPoint, Jit, Module};
+use spirvify_mlir::{InsertionPoint, Jit, Module, OwnedContext};
 use spirvify_program::Slot;
 use spirvify_runtime::{Driver, Launch, Outcome, Parameter};
 
@@ -15,19 +13,27 @@ pub struct Llvm {
 }
 
 impl Llvm {
-    pub fn new(mut module: Module<'_>) -> Result<Self> {
-        module.run("lower-spirv-to-llvm")?;
-        Editor::scope(module.operation(), |editor, root| {
-            let nested = container_of(root);
-            nested.children().for_each(|op| editor.move_op(op, InsertionPoint::Before(nested)));
+    pub fn new(context: &OwnedContext, mut module: Module<'_>) -> Result<Self> {
+        context.check(module.root().run("lower-spirv-to-llvm"))?;
+        // The pass leaves a nested module, and the JIT reads only the outermost.
+        module.root().edit(|editor, root| {
+            let nested = root.children().next().expect("the converted module");
+            for op in nested.children() {
+                editor.move_op(op, InsertionPoint::Before(nested));
+            }
             editor.retire(nested);
         });
-        let globals = module.operation().children_named("llvm.mlir.global").into_iter();
-        let declared =
-            globals.filter(|op| op.required("linkage").keyword() == "external" && op.children().next().is_none());
-        let names = declared.filter_map(|op| op.symbol_name());
-        let externals = names.map(|name| (name.to_string(), slot_in(&name))).collect();
-        Ok(Self { jit: Jit::new(&module, &[])?, externals })
+
+        let mut externals = Vec::new();
+        for global in module.operation().children_named("llvm.mlir.global") {
+            let has_initializer = global.children().next().is_some();
+            if global.required("linkage").case() == "external" && !has_initializer {
+                let name = global.symbol_name().unwrap_or_default();
+                externals.push((name.to_string(), slot_in(&name)));
+            }
+        }
+        let jit = Jit::new(&module, &[]).ok_or_else(|| context.take_diagnostics())?;
+        Ok(Self { jit, externals })
     }
 }
 

@@ -8,6 +8,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+const TESTED_VERSIONS: &str = "3.14";
+
 /// The starts of the flags that would disturb the two runs.
 const RESERVED_FLAGS: &[&str] = &[
     "compile-from",
@@ -20,13 +22,13 @@ const RESERVED_FLAGS: &[&str] = &[
     "split-input-file",
 ];
 
-pub struct Compiler<'a> {
+pub struct IreeCompiler<'a> {
     program: PathBuf,
     flags: Vec<OsString>,
     scratch: &'a Path,
 }
 
-impl<'a> Compiler<'a> {
+impl<'a> IreeCompiler<'a> {
     pub fn new(flags: Vec<OsString>, scratch: &'a Path) -> Result<Self> {
         for flag in flags.iter().map(|flag| flag.to_string_lossy()).filter(|flag| flag.starts_with('-')) {
             let name = flag.trim_start_matches('-');
@@ -90,6 +92,6 @@ impl<'a> Compiler<'a> {
     /// For a message about a failure that another version of IREE could cause.
     pub fn versions(&self) -> String {
         let found = self.version().unwrap_or_else(|| "of an unknown version".into());
-        format!("this is IREE {found}, and spirvify is tested with {}", super::TESTED_VERSIONS)
+        format!("this is IREE {found}, and spirvify is tested with {TESTED_VERSIONS}")
     }
 }

@@ -7,102 +7,123 @@
 //!                                              }
 //! ```
 
-use super::compiler::Compiler;
+use super::compiler::IreeCompiler;
 use super::dump::Dump;
 use super::rewrite;
-use crate::select::{DeviceCode, Form, find_symbol};
-use crate::target::Target;
-use crate::compile;
+use crate::options;
 use anyhow::{Context, Result, anyhow, ensure};
-use spirvify::mlir::{Attribute, ENTRY_POINT_ABI, Editor, Inserter, InsertionPoint, Operation, OwnedContext};
-use spirvify_program::Binary as Shader;
+use spirvify::analysis::target;
+use spirvify::{Compiler, Options, Source};
+use spirvify_mlir::{Attribute, ENTRY_POINT_ABI, Editor, Inserter, InsertionPoint, Module, Operation, Symbols};
+use spirvify_program::Binary;
+use spirvify_target::{Capability, Target, implied_capabilities};
 
+struct Executable<'c> {
+    /// Holds one `gpu.module`.
+    module: Module<'c>,
+    target: Target,
+    exports: Vec<Export>,
+}
+
+/// A function that IREE's host code dispatches.
 struct Export {
     name: String,
     workgroup_size: Vec<i64>,
     subgroup_size: Option<i64>,
 }
 
-pub fn convert(dump: &Dump, compiler: &Compiler<'_>) -> Result<Vec<u8>> {
-    let context = OwnedContext::default();
-    context.allow_unregistered_dialects();
-    let (code, exports) = read(&context, dump)
-        .map_err(|cause| anyhow!("cannot read the IR of '{}'; {}\n{cause:#}", dump.executable, compiler.versions()))?;
-    let failure = |cause| anyhow!("cannot convert the dispatch '{}'\n{cause:#}", code.kernels.join("', '"));
-    binary(&code, &exports).map_err(failure)
+pub fn convert(dump: &Dump, iree: &IreeCompiler<'_>) -> Result<Vec<u8>> {
+    let compiler = Compiler::default();
+    compiler.context.allow_unregistered_dialects();
+    let mut executable = read(&compiler, dump)
+        .map_err(|cause| anyhow!("cannot read the IR of '{}'; {}\n{cause:#}", dump.executable, iree.versions()))?;
+    compile(&compiler, &mut executable).map_err(|cause| {
+        let names: Vec<_> = executable.exports.iter().map(|export| export.name.as_str()).collect();
+        anyhow!("cannot convert the dispatch '{}'\n{cause:#}", names.join("', '"))
+    })
 }
 
-fn binary(code: &DeviceCode<'_>, exports: &[Export]) -> Result<Vec<u8>> {
-    let target = Target::choose(code, None, &spirvify_runtime::Devices::new(None))?;
-    let (_, words) = compile::compile(code, &target)?;
-    let shader = Shader::new(words)?;
-    target.validate(&shader)?;
-    let bytes = shader.to_bytes();
-    exports.iter().try_for_each(|export| check_subgroup_size(export, &shader, &target))?;
-    Ok(bytes)
+fn compile(compiler: &Compiler, executable: &mut Executable<'_>) -> Result<Vec<u8>> {
+    let options = Options { target: Some(executable.target.clone()), ..options::defaults() };
+    let program = compiler.compile(&mut executable.module, &options)?;
+    for export in &executable.exports {
+        check_subgroup_size(export, &program.binary, &executable.target)?;
+    }
+    Ok(program.binary.to_bytes())
 }
 
-fn read<'c>(context: &'c OwnedContext, dump: &Dump) -> Result<(DeviceCode<'c>, Vec<Export>)> {
-    let module = context.parse(&dump.executable, dump.text.as_bytes())?;
-    let stated = module.operation().attribute(spirvify::TARGET_ENV).context("it has no spirv.target_env")?;
+fn read<'c>(compiler: &'c Compiler, dump: &Dump) -> Result<Executable<'c>> {
+    let mut module = compiler.parse(Source { name: &dump.executable, bytes: dump.text.as_bytes() })?;
+    let stated = target::stated(module.operation()).and_then(Attribute::as_target_env);
+    let mut target = stated.context("it has no spirv.target_env")?;
     // SPIR-V allows cooperative matrices only under this memory model, which IREE's targets leave out.
-    let own_target = stated.to_string().replace("CooperativeMatrixKHR", "CooperativeMatrixKHR, VulkanMemoryModel");
-    let exports = Editor::scope(module.operation(), |editor, root| {
-        let configs = root.children_named("iree_codegen.dispatch_config").into_iter();
-        let exports = configs.map(|config| export(editor, root, config)).collect::<Result<Vec<_>>>();
+    if target.has(Capability::CooperativeMatrixKHR) {
+        target = target.with(Capability::VulkanMemoryModel);
+    }
+
+    let exports = module.root().edit(|editor, root| {
+        let symbols = Symbols::of(root);
+        let mut exports = Vec::new();
+        for config in root.children_named("iree_codegen.dispatch_config") {
+            exports.push(make_kernel(editor, &symbols, config)?);
+        }
         if !dump.has_own_fma {
             rewrite::relax_polynomials(editor, root);
         }
         rewrite::expand_newer_ops(editor, root);
         wrap_in_gpu_module(editor, root);
-        exports
+        anyhow::Ok(exports)
     })?;
     ensure!(!exports.is_empty(), "it has no iree_codegen.dispatch_config");
-    let kernels = exports.iter().map(|export| export.name.clone()).collect();
-    Ok((DeviceCode { module, form: Form::GpuModule, kernels, own_target: Some(own_target), host: None }, exports))
+    Ok(Executable { module, target, exports })
 }
 
 /// Makes a kernel of the function that `config` names.
-fn export<'c>(editor: &Editor<'c>, root: Operation<'c>, config: Operation<'c>) -> Result<Export> {
+fn make_kernel<'c>(editor: &Editor<'c>, symbols: &Symbols<'c>, config: Operation<'c>) -> Result<Export> {
     let name = config.attribute("function_ref").and_then(|name| name.referenced_name()?.as_string());
     let name = name.context("a dispatch_config names no function")?.into_owned();
-    let function = find_symbol(root, &name).with_context(|| format!("it lacks the function '{name}'"))?;
-    let workgroup_size = config.attribute("workgroup_size").map_or_else(Vec::new, Attribute::integers);
-    let abi = Attribute::parse(root.context(), &format!("#spirv.entry_point_abi<workgroup_size = {workgroup_size:?}>"));
-    editor.set_attribute(function, ENTRY_POINT_ABI, abi.context("a dispatch has no workgroup size")?);
+    let function = symbols.named(&name).with_context(|| format!("it lacks the function '{name}'"))?;
+
+    let workgroup_size = config.integers("workgroup_size");
+    ensure!(!workgroup_size.is_empty(), "a dispatch has no workgroup size");
+    let counts = workgroup_size.iter().map(|&count| i32::try_from(count)).collect::<Result<Vec<_>, _>>();
+    let counts = counts.context("a dispatch's workgroup is too large")?;
+    editor.set_attribute(function, ENTRY_POINT_ABI, Attribute::entry_point_abi(config.context(), &counts));
     editor.remove_attribute(function, "hal.executable.target");
+
+    let subgroup_size = config.attribute("subgroup_size").and_then(Attribute::as_integer);
     editor.retire(config);
-    Ok(Export {
-        name,
-        workgroup_size,
-        subgroup_size: config.attribute("subgroup_size").and_then(Attribute::as_integer),
-    })
+    Ok(Export { name, workgroup_size, subgroup_size })
 }
 
 fn wrap_in_gpu_module<'c>(editor: &Editor<'c>, root: Operation<'c>) {
-    let contents: Vec<_> = root.body(0).operations().collect();
+    let contents: Vec<_> = root.children().collect();
     let at_end = Inserter { editor, location: root.location(), at: InsertionPoint::EndOf(root.body(0)) };
     let container = at_end.container("gpu.module", &[("sym_name", Attribute::string(root.context(), "kernels"))]);
-    contents.into_iter().for_each(|op| editor.move_op(op, InsertionPoint::EndOf(container.body(0))));
+    for op in contents {
+        editor.move_op(op, InsertionPoint::EndOf(container.body(0)));
+    }
 }
 
 /// IREE asks the driver for a subgroup size only for its own binaries, so ours must not depend on that.
-fn check_subgroup_size(export: &Export, shader: &Shader, target: &Target) -> Result<()> {
-    let limit = |name: &str| {
-        let (_, rest) = target.attribute_text.split_once(&format!("{name}_subgroup_size = "))?;
-        rest.split([',', '>']).next()?.parse::<i64>().ok()
-    };
-    let (Some(wanted), Some(least), Some(most)) = (export.subgroup_size, limit("min"), limit("max")) else {
+fn check_subgroup_size(export: &Export, binary: &Binary, target: &Target) -> Result<()> {
+    let (Some(wanted), Some(range)) = (export.subgroup_size, target.limits.subgroup_size_range) else {
         return Ok(());
     };
-    let mut capabilities = shader.capabilities().iter().map(|capability| format!("{capability:?}"));
-    let uses_subgroups =
-        capabilities.any(|name| name.starts_with("GroupNonUniform") || name.starts_with("Cooperative"));
+    let [least, most] = range.map(i64::from);
     let is_one_subgroup = wanted == least && export.workgroup_size.iter().product::<i64>() <= least;
     ensure!(
-        least == most || is_one_subgroup || !uses_subgroups,
+        least == most || is_one_subgroup || !uses_subgroups(binary),
         "it needs subgroups of {wanted}, but the target has {least} to {most}, and IREE requests no size for \
          substituted code; use an --iree-vulkan-target with one subgroup size"
     );
     Ok(())
+}
+
+fn uses_subgroups(binary: &Binary) -> bool {
+    // Each capability for an op across a subgroup implies one of these.
+    let families = [Capability::GroupNonUniform, Capability::CooperativeMatrixKHR];
+    let declared = binary.capabilities().iter().copied();
+    let implied = declared.clone().flat_map(implied_capabilities);
+    declared.chain(implied).any(|capability| families.contains(&capability))
 }

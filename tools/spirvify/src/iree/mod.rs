@@ -8,14 +8,12 @@ mod dump;
 mod executable;
 mod rewrite;
 
-use spirvify_run::files;
 use anyhow::{Context, Result, anyhow, ensure};
-use compiler::Compiler;
+use compiler::IreeCompiler;
+use spirvify_run::files;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
-
-const TESTED_VERSIONS: &str = "3.14";
 
 #[derive(clap::Args)]
 pub struct IreeArgs {
@@ -49,7 +47,7 @@ impl Request {
 pub fn compile(args: &IreeArgs) -> Result<()> {
     let request = Request::new(&args.arguments)?;
     let scratch = tempfile::tempdir()?;
-    let compiler = Compiler::new(request.flags, scratch.path())?;
+    let compiler = IreeCompiler::new(request.flags, scratch.path())?;
     let dumps = dump::vulkan_executables(&compiler.translate(&request.model)?)
         .map_err(|cause| anyhow!("{cause:#}; {}", compiler.versions()))?;
     let objects = scratch.path().join("objects");

@@ -1,14 +1,15 @@
 //! Changes to the arithmetic that IREE writes.
 
-use spirvify::IntPredicate;
-use spirvify::mlir::{Attribute, Editor, Inserter, InsertionPoint, Operation};
+use spirvify_emulate::numbers::IntPredicate;
+use spirvify_ir::FastMath;
+use spirvify_mlir::{Attribute, Editor, Inserter, InsertionPoint, Operation};
 
 /// IREE's polynomials for `exp` and the like do not need each `math.fma` to round once, which is slow to ensure.
 pub fn relax_polynomials<'c>(editor: &Editor<'c>, root: Operation<'c>) {
-    let contract = Attribute::parse(root.context(), "#arith.fastmath<contract>").expect("a flag of arith");
-    root.find_all(|op| op.name() == "math.fma")
-        .into_iter()
-        .for_each(|op| editor.set_attribute(op, "fastmath", contract));
+    let contract = Attribute::fast_math(root.context(), FastMath::CONTRACT.bits());
+    for op in root.find_all(|op| op.name() == "math.fma") {
+        editor.set_attribute(op, "fastmath", contract);
+    }
 }
 
 /// IREE emulates `i64` with a subtraction that also gives the borrow.
