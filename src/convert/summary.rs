@@ -296,3 +296,38 @@ fn exchanged_type(op: Operation<'_>, target: &Target) -> Option<Element> {
     let is_native = kind.is_some_and(|kind| has_instruction(Combiner::from_atomic_kind(kind), element, target));
     (!is_native).then_some(element)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use spirvify_mlir::OwnedContext;
+
+    const MODULE: &str = "
+        memref.global @counter : memref<i32>
+        func.func @reads() { %0 = memref.get_global @counter : memref<i32> return }
+        func.func @alone() { return }
+        func.func @writes() { %0 = memref.get_global @counter : memref<i32> call @ping() : () -> () return }
+        func.func @ping() { call @pong() : () -> () return }
+        func.func @pong() { call @ping() : () -> () return }
+        memref.global @unused : memref<i32>
+        func.func @last() { return }";
+
+    fn summary() -> ModuleSummary {
+        let context = OwnedContext::default();
+        let module = context.parse("test.mlir", MODULE.as_bytes()).unwrap();
+        ModuleSummary::new(module.operation(), &Target::default(), Launches::default())
+    }
+
+    #[test]
+    fn calls_and_globals_never_cross_batches() {
+        let small = summary().batches(1, |_| true);
+        assert_eq!(small.of_member, [Some(0), Some(0), Some(1), Some(0), Some(0), Some(0), None, Some(2)]);
+        assert_eq!((small.count, summary().batches(1000, |_| true).count), (3, 1));
+    }
+
+    #[test]
+    fn a_call_into_a_cycle_is_not_recursive() {
+        let summary = summary();
+        assert_eq!((summary.called.len(), summary.recursive_calls.len()), (2, 2));
+    }
+}

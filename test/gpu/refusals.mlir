@@ -22,7 +22,7 @@ module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader
 
 // -----
 
-gpu.module @device {
+gpu.module @device attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.0, [Shader], []>, #spirv.resource_limits<>>} {
   func.func @width() -> index {
     // expected-error @below {{the workgroup size, on which the module's kernels do not agree}}
     %width = gpu.block_dim x

@@ -69,7 +69,7 @@ struct Jumps {
 
 struct Pass<'a, 'b, 'c> {
     l: &'a Lowering<'b, 'c>,
-    nodes: &'a [Node<'c>],
+    nodes: &'a [Node<Block<'c>>],
     /// For each block, and then for the region's results.
     layouts: &'a mut [Vec<PartLayout<'b>>],
     stashes: Vec<Option<StackSlots<'b>>>,
@@ -80,7 +80,7 @@ struct Pass<'a, 'b, 'c> {
 }
 
 impl<'a, 'b, 'c> Pass<'a, 'b, 'c> {
-    fn new(l: &'a Lowering<'b, 'c>, nodes: &'a [Node<'c>], layouts: &'a mut [Vec<PartLayout<'b>>]) -> Self {
+    fn new(l: &'a Lowering<'b, 'c>, nodes: &'a [Node<Block<'c>>], layouts: &'a mut [Vec<PartLayout<'b>>]) -> Self {
         let (stashes, is_done) = (layouts.iter().map(|_| None).collect(), vec![false; layouts.len()]);
         let (next, jumps) = (Variable::new(l.b, Ty::I32), Jumps { furthest: 0, back_to: None });
         Self { l, nodes, layouts, stashes, is_done, next, jumps, is_stable: true }

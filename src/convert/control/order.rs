@@ -1,4 +1,11 @@
 //! Puts a region's blocks in an order in which each cycle is one stretch, and all other edges go forward.
+//!
+//! ```text
+//! a -> b, d    b -> c    c -> b, d    d          gives          a  [b  c]  d
+//! ```
+//!
+//! The strongly connected components are sorted topologically. A component's first block heads its cycle, and the
+//! rest is ordered in the same way, which finds the inner cycles.
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -12,8 +19,8 @@ const LOOP_DEPTH: usize = 16;
 /// One entry for each edge.
 type Neighbours = SmallVec<usize, 2>;
 
-pub struct Node<'c> {
-    pub block: Block<'c>,
+pub struct Node<B> {
+    pub block: B,
     /// By position, as the successors are.
     pub predecessors: Neighbours,
     pub successors: Neighbours,
@@ -24,54 +31,58 @@ pub struct Node<'c> {
 }
 
 /// The reachable blocks. A block comes after those that dominate it.
-pub fn of(region: Region<'_>) -> Vec<Node<'_>> {
-    let mut orderer = Orderer::new(region);
+pub fn of<'c>(region: Region<'c>) -> Vec<Node<Block<'c>>> {
+    // Blocks are known by their number from here on, so that the IR is read only once.
+    let targets = |block: Block<'c>| block.terminator().into_iter().flat_map(|op| op.successors()).collect();
+    let (blocks, targets): (Vec<_>, Vec<SmallVec<_, 2>>) = region.blocks().map(|block| (block, targets(block))).unzip();
+    let numbers: HandleMap<_, _> = blocks.iter().copied().zip(0..).collect();
+    let successors = targets.iter().map(|targets| targets.iter().map(|to| numbers[to]).collect()).collect();
+    of_graph(blocks, successors)
+}
+
+/// The first block is the entry.
+fn of_graph<B: Copy>(blocks: Vec<B>, successors: Vec<Neighbours>) -> Vec<Node<B>> {
+    let count = blocks.len();
+    let (indices, positions) = (vec![None; count], vec![0; count]);
+    let mut orderer = Orderer { blocks, successors, indices, positions, nodes: Vec::with_capacity(count) };
     let reachable = orderer.reverse_post_order();
     orderer.place(&reachable, None, 0);
+
+    // The edges still name blocks by number, and now get their positions.
     let Orderer { mut nodes, positions, .. } = orderer;
     for from in 0..nodes.len() {
-        nodes[from].successors.iter_mut().for_each(|to| *to = positions[*to]);
-        nodes[from].successors.clone().into_iter().for_each(|to| nodes[to].predecessors.push(from));
+        for edge in 0..nodes[from].successors.len() {
+            let to = positions[nodes[from].successors[edge]];
+            nodes[from].successors[edge] = to;
+            nodes[to].predecessors.push(from);
+        }
     }
     nodes
 }
 
-/// Knows blocks by their number in the region, so that it reads the IR only once.
-struct Orderer<'c> {
-    blocks: Vec<Block<'c>>,
+struct Orderer<B> {
+    blocks: Vec<B>,
     successors: Vec<Neighbours>,
     /// Each block's node in the graph being built.
     indices: Vec<Option<NodeIndex>>,
     positions: Vec<usize>,
-    nodes: Vec<Node<'c>>,
+    nodes: Vec<Node<B>>,
 }
 
-impl<'c> Orderer<'c> {
-    fn new(region: Region<'c>) -> Self {
-        let targets = |block: Block<'c>| block.terminator().into_iter().flat_map(|op| op.successors()).collect();
-        let (blocks, targets): (Vec<_>, Vec<SmallVec<_, 2>>) =
-            region.blocks().map(|block| (block, targets(block))).unzip();
-        let numbers: HandleMap<_, _> = blocks.iter().copied().zip(0..).collect();
-        let successors = targets.iter().map(|targets| targets.iter().map(|to| numbers[to]).collect()).collect();
-        let count = blocks.len();
-        Self {
-            blocks,
-            successors,
-            indices: vec![None; count],
-            positions: vec![0; count],
-            nodes: Vec::with_capacity(count),
-        }
-    }
-
+impl<B: Copy> Orderer<B> {
     /// The edges among `blocks`.
     fn graph_of(&mut self, blocks: &[usize]) -> DiGraph<(), ()> {
         let mut graph = DiGraph::with_capacity(blocks.len(), 2 * blocks.len());
-        blocks.iter().for_each(|&block| self.indices[block] = Some(graph.add_node(())));
+        for &block in blocks {
+            self.indices[block] = Some(graph.add_node(()));
+        }
         for (from, &block) in blocks.iter().enumerate() {
             let targets = self.successors[block].iter().filter_map(|&to| self.indices[to]);
             graph.extend_with_edges(targets.map(|to| (NodeIndex::new(from), to)));
         }
-        blocks.iter().for_each(|&block| self.indices[block] = None);
+        for &block in blocks {
+            self.indices[block] = None;
+        }
         graph
     }
 
@@ -95,7 +106,9 @@ impl<'c> Orderer<'c> {
                 self.append(members[0], Some(start), Some(start + members.len()));
                 self.place(&members[1..], Some(start), depth + 1);
             } else {
-                members.into_iter().for_each(|block| self.append(block, cycle, None));
+                for block in members {
+                    self.append(block, cycle, None);
+                }
             }
         }
     }
@@ -104,5 +117,56 @@ impl<'c> Orderer<'c> {
         self.positions[block] = self.nodes.len();
         let (block, successors) = (self.blocks[block], self.successors[block].clone());
         self.nodes.push(Node { block, predecessors: Neighbours::new(), successors, cycle_end, cycle });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::collections::BTreeSet;
+
+    /// What the entry reaches without passing through `avoided`.
+    fn reachable(successors: &[Neighbours], avoided: Option<usize>) -> BTreeSet<usize> {
+        let (mut seen, mut pending) = (BTreeSet::new(), vec![0]);
+        while let Some(block) = pending.pop() {
+            if Some(block) != avoided && seen.insert(block) {
+                pending.extend(&successors[block]);
+            }
+        }
+        seen
+    }
+
+    #[test]
+    fn a_cycle_is_one_stretch() {
+        let successors = [&[3, 1][..], &[2], &[1, 3], &[]].map(Neighbours::from).into();
+        let nodes = of_graph(vec!['a', 'b', 'c', 'd'], successors);
+        let summary: Vec<_> = nodes.iter().map(|node| (node.block, node.cycle, node.cycle_end)).collect();
+        assert_eq!(summary, [('a', None, None), ('b', Some(1), Some(3)), ('c', Some(1), None), ('d', None, None)]);
+    }
+
+    #[test]
+    fn any_graph_keeps_its_edges_and_goes_back_only_inside_a_cycle() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let count = random.usize(2..40);
+            let mut edges = |least| (0..random.usize(least..4)).map(|_| random.usize(1..count)).collect();
+            let successors: Vec<Neighbours> = (0..count).map(|block| edges(usize::from(block == 0))).collect();
+            let nodes = of_graph((0..count).collect(), successors.clone());
+
+            let blocks: Vec<_> = nodes.iter().map(|node| node.block).collect();
+            assert_eq!(BTreeSet::from_iter(blocks.clone()), reachable(&successors, None));
+            assert_eq!(blocks.len(), reachable(&successors, None).len());
+            for (from, node) in nodes.iter().enumerate() {
+                assert!(node.successors.iter().map(|&to| blocks[to]).eq(successors[node.block].iter().copied()));
+                for &to in &node.successors {
+                    assert!(nodes[to].predecessors.contains(&from));
+                    let holds_both = |head: &Node<_>| head.cycle_end.is_some_and(|end| from < end);
+                    assert!(to > from || nodes[..=to].iter().any(holds_both), "{successors:?}");
+                }
+                // A block dominates those that cannot be reached without it, and none of them is earlier.
+                let others = reachable(&successors, Some(node.block));
+                assert!(blocks[..from].iter().all(|earlier| others.contains(earlier)), "{successors:?}");
+            }
+        }
     }
 }

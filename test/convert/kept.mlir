@@ -39,3 +39,18 @@ spirv.func @half_done(%x: f32) -> f32 "Pure" {
 ^exit(%r: f32):
   spirv.ReturnValue %r : f32
 }
+
+// A constant that a later block reads is filled before the entry block's own branch.
+// CHECK-LABEL: spirv.func @table_in_a_later_block
+//       CHECK:   %[[CONTENTS:.+]] = spirv.Constant dense<[7, 9]>
+//       CHECK:   spirv.Store "Function" %[[TABLE:.+]], %[[CONTENTS]]
+//  CHECK-NEXT:   spirv.Branch
+//       CHECK:   spirv.AccessChain %[[TABLE]]
+memref.global "private" constant @table : memref<2xi32> = dense<[7, 9]>
+func.func @table_in_a_later_block(%i: index) -> i32 {
+  spirv.Branch ^next
+^next:
+  %table = memref.get_global @table : memref<2xi32>
+  %value = memref.load %table[%i] : memref<2xi32>
+  return %value : i32
+}
