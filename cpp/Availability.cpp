@@ -29,7 +29,8 @@ uint32_t numberOf(std::optional<spirv::Version> version) {
   return static_cast<uint32_t>(version.value_or(spirv::Version::V_1_0));
 }
 
-template <typename Enum> Availability availabilityOf(std::optional<Enum> value) {
+template <typename Enum>
+Availability availabilityOf(std::optional<Enum> value) {
   Availability result{};
   if (!value)
     return result;

@@ -16,8 +16,8 @@ using namespace mlir;
 namespace spirvify {
 namespace {
 
-/// Erases what is inside an op and unused, last first, so that one walk is enough for most code.
-/// Returns whether nothing is left that could be used.
+/// Erases what is inside an op and unused, last first, so that one walk is
+/// enough for most code. Returns whether nothing is left that could be used.
 bool eraseUnusedIn(Operation &op) {
   bool isUnused = op.use_empty();
   for (Region &region : op.getRegions()) {
@@ -27,7 +27,9 @@ bool eraseUnusedIn(Operation &op) {
           inner.erase();
     for (Block &block : region)
       isUnused &= block.empty() && block.use_empty() &&
-                  llvm::all_of(block.getArguments(), [](Value argument) { return argument.use_empty(); });
+                  llvm::all_of(block.getArguments(), [](Value argument) {
+                    return argument.use_empty();
+                  });
   }
   return isUnused;
 }
@@ -207,7 +209,5 @@ void run_in_parallel(Handle context, size_t count,
   work(true);
   helpers.wait();
 }
-
-
 
 } // namespace spirvify

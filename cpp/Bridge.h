@@ -1,4 +1,4 @@
-// What MLIR's C API lacks for reading and building IR. 
+// What MLIR's C API lacks for reading and building IR.
 #pragma once
 
 #include "rust/cxx.h"
@@ -28,6 +28,7 @@ bool is_isolated_from_above(Handle op);
 void destroy_ops(Handles ops);
 /// The task is also told whether it runs on the calling thread.
 void run_in_parallel(Handle context, std::size_t count,
-                     rust::Fn<void(Handle, std::size_t, bool)> task, Handle data);
+                     rust::Fn<void(Handle, std::size_t, bool)> task,
+                     Handle data);
 
 } // namespace spirvify

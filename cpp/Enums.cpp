@@ -23,10 +23,13 @@ Handle attributeFor(Handle context, std::optional<Enum> value) {
 
 rust::String enum_case_of(Handle handle) {
   return TypeSwitch<Attribute, StringRef>(unwrap<Attribute>(handle))
-      .Case<gpu::AddressSpaceAttr, gpu::AllReduceOperationAttr, gpu::DimensionAttr, gpu::MMAElementwiseOpAttr,
-            gpu::ShuffleModeAttr, index::IndexCmpPredicateAttr, vector::CombiningKindAttr>(
+      .Case<gpu::AddressSpaceAttr, gpu::AllReduceOperationAttr,
+            gpu::DimensionAttr, gpu::MMAElementwiseOpAttr, gpu::ShuffleModeAttr,
+            index::IndexCmpPredicateAttr, vector::CombiningKindAttr>(
           [](auto attribute) { return stringifyEnum(attribute.getValue()); })
-      .Case([](LLVM::LinkageAttr attribute) { return stringifyEnum(attribute.getLinkage()); })
+      .Case([](LLVM::LinkageAttr attribute) {
+        return stringifyEnum(attribute.getLinkage());
+      })
       .Default(StringRef())
       .str();
 }
@@ -35,13 +38,17 @@ Handle enum_attribute(Handle context, Enumeration enumeration, rust::Str text) {
   StringRef name = unwrap(text);
   switch (enumeration) {
   case Enumeration::GpuDimension:
-    return attributeFor<gpu::GPUDialect, gpu::DimensionAttr>(context, gpu::symbolizeDimension(name));
+    return attributeFor<gpu::GPUDialect, gpu::DimensionAttr>(
+        context, gpu::symbolizeDimension(name));
   case Enumeration::GpuAllReduceOperation:
-    return attributeFor<gpu::GPUDialect, gpu::AllReduceOperationAttr>(context, gpu::symbolizeAllReduceOperation(name));
+    return attributeFor<gpu::GPUDialect, gpu::AllReduceOperationAttr>(
+        context, gpu::symbolizeAllReduceOperation(name));
   case Enumeration::VectorCombiningKind:
-    return attributeFor<vector::VectorDialect, vector::CombiningKindAttr>(context, vector::symbolizeCombiningKind(name));
+    return attributeFor<vector::VectorDialect, vector::CombiningKindAttr>(
+        context, vector::symbolizeCombiningKind(name));
   case Enumeration::LlvmLinkage:
-    return attributeFor<LLVM::LLVMDialect, LLVM::LinkageAttr>(context, LLVM::linkage::symbolizeLinkage(name));
+    return attributeFor<LLVM::LLVMDialect, LLVM::LinkageAttr>(
+        context, LLVM::linkage::symbolizeLinkage(name));
   }
   return 0;
 }
@@ -52,18 +59,21 @@ uint32_t fast_math_of(Handle handle) {
 }
 
 Handle fast_math_attribute(Handle context, uint32_t bits) {
-  return attributeFor<arith::ArithDialect, arith::FastMathFlagsAttr>(context, arith::symbolizeFastMathFlags(bits));
+  return attributeFor<arith::ArithDialect, arith::FastMathFlagsAttr>(
+      context, arith::symbolizeFastMathFlags(bits));
 }
 
 Handle first_object_handler(Handle context) {
-  return wrap(gpu::SelectObjectAttr::get(contextWith<gpu::GPUDialect>(context), nullptr));
+  return wrap(gpu::SelectObjectAttr::get(contextWith<gpu::GPUDialect>(context),
+                                         nullptr));
 }
 
 RawMatrix mma_matrix_of(Handle handle) {
   auto matrix = dyn_cast<gpu::MMAMatrixType>(unwrap<Type>(handle));
   if (!matrix)
     return {};
-  return {static_cast<uint32_t>(matrix.getShape()[0]), static_cast<uint32_t>(matrix.getShape()[1]),
+  return {static_cast<uint32_t>(matrix.getShape()[0]),
+          static_cast<uint32_t>(matrix.getShape()[1]),
           wrap(matrix.getElementType()), matrix.getOperand().str()};
 }
 

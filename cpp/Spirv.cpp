@@ -14,7 +14,9 @@ using namespace mlir;
 namespace spirvify {
 Handle pointer_type(Handle pointee, uint32_t storage_class) {
   auto storage = spirv::symbolizeStorageClass(storage_class);
-  return storage ? wrap(spirv::PointerType::get(unwrap<Type>(pointee), *storage)) : 0;
+  return storage
+             ? wrap(spirv::PointerType::get(unwrap<Type>(pointee), *storage))
+             : 0;
 }
 
 Handle array_type(Handle handle, uint32_t length, uint32_t stride) {
@@ -24,21 +26,26 @@ Handle array_type(Handle handle, uint32_t length, uint32_t stride) {
 }
 
 Handle struct_type(Handles members, rust::Slice<const uint32_t> offsets) {
-  return wrap(spirv::StructType::get(unwrapAll<Type>(members), {offsets.data(), offsets.size()}));
+  return wrap(spirv::StructType::get(unwrapAll<Type>(members),
+                                     {offsets.data(), offsets.size()}));
 }
 
 Handle image_type(Handle texel, uint32_t dimensions) {
-  return wrap(spirv::ImageType::get(unwrap<Type>(texel), static_cast<spirv::Dim>(dimensions - 1),
+  return wrap(spirv::ImageType::get(
+      unwrap<Type>(texel), static_cast<spirv::Dim>(dimensions - 1),
       spirv::ImageDepthInfo::DepthUnknown, spirv::ImageArrayedInfo::NonArrayed,
-      spirv::ImageSamplingInfo::SingleSampled, spirv::ImageSamplerUseInfo::NeedSampler));
+      spirv::ImageSamplingInfo::SingleSampled,
+      spirv::ImageSamplerUseInfo::NeedSampler));
 }
 
 Handle sampled_image_type(Handle image) {
   return wrap(spirv::SampledImageType::get(unwrap<Type>(image)));
 }
 
-Handle matrix_type(Handle element, uint32_t rows, uint32_t columns, uint32_t role) {
-  return wrap(spirv::CooperativeMatrixType::get(unwrap<Type>(element), rows, columns, spirv::Scope::Subgroup,
+Handle matrix_type(Handle element, uint32_t rows, uint32_t columns,
+                   uint32_t role) {
+  return wrap(spirv::CooperativeMatrixType::get(
+      unwrap<Type>(element), rows, columns, spirv::Scope::Subgroup,
       static_cast<spirv::CooperativeMatrixUseKHR>(role)));
 }
 

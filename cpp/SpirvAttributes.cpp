@@ -9,22 +9,22 @@
 using namespace mlir;
 
 // Each SpirvKind, and the dialect's name for it.
-#define SPIRV_ENUMS(ROW) \
-  ROW(AddressingModel, AddressingModel) \
-  ROW(CooperativeMatrixLayout, CooperativeMatrixLayoutKHR) \
-  ROW(CooperativeMatrixOperands, CooperativeMatrixOperandsKHR) \
-  ROW(Decoration, Decoration) \
-  ROW(ExecutionMode, ExecutionMode) \
-  ROW(ExecutionModel, ExecutionModel) \
-  ROW(FunctionControl, FunctionControl) \
-  ROW(GroupOperation, GroupOperation) \
-  ROW(LoopControl, LoopControl) \
-  ROW(MemoryAccess, MemoryAccess) \
-  ROW(MemoryModel, MemoryModel) \
-  ROW(MemorySemantics, MemorySemantics) \
-  ROW(PackedVectorFormat, PackedVectorFormat) \
-  ROW(Scope, Scope) \
-  ROW(SelectionControl, SelectionControl) \
+#define SPIRV_ENUMS(ROW)                                                       \
+  ROW(AddressingModel, AddressingModel)                                        \
+  ROW(CooperativeMatrixLayout, CooperativeMatrixLayoutKHR)                     \
+  ROW(CooperativeMatrixOperands, CooperativeMatrixOperandsKHR)                 \
+  ROW(Decoration, Decoration)                                                  \
+  ROW(ExecutionMode, ExecutionMode)                                            \
+  ROW(ExecutionModel, ExecutionModel)                                          \
+  ROW(FunctionControl, FunctionControl)                                        \
+  ROW(GroupOperation, GroupOperation)                                          \
+  ROW(LoopControl, LoopControl)                                                \
+  ROW(MemoryAccess, MemoryAccess)                                              \
+  ROW(MemoryModel, MemoryModel)                                                \
+  ROW(MemorySemantics, MemorySemantics)                                        \
+  ROW(PackedVectorFormat, PackedVectorFormat)                                  \
+  ROW(Scope, Scope)                                                            \
+  ROW(SelectionControl, SelectionControl)                                      \
   ROW(StorageClass, StorageClass)
 
 namespace spirvify {
@@ -38,10 +38,10 @@ MLIRContext *spirvContext(Handle context) {
 
 Handle spirv_enum_attribute(Handle context, SpirvKind kind, uint32_t number) {
   switch (kind) {
-#define MAKE(Kind, Name) \
-  case SpirvKind::Kind: \
-    if (auto value = spirv::symbolize##Name(number)) \
-      return wrap(spirv::Name##Attr::get(spirvContext(context), *value)); \
+#define MAKE(Kind, Name)                                                       \
+  case SpirvKind::Kind:                                                        \
+    if (auto value = spirv::symbolize##Name(number))                           \
+      return wrap(spirv::Name##Attr::get(spirvContext(context), *value));      \
     break;
     SPIRV_ENUMS(MAKE)
   }
@@ -50,17 +50,18 @@ Handle spirv_enum_attribute(Handle context, SpirvKind kind, uint32_t number) {
 
 bool read_spirv_enum(Handle handle, SpirvKind kind, uint32_t &number) {
   switch (kind) {
-#define READ(Kind, Name) \
-  case SpirvKind::Kind: \
-    if (auto attribute = attributeAs<spirv::Name##Attr>(handle)) \
-      return number = static_cast<uint32_t>(attribute.getValue()), true; \
+#define READ(Kind, Name)                                                       \
+  case SpirvKind::Kind:                                                        \
+    if (auto attribute = attributeAs<spirv::Name##Attr>(handle))               \
+      return number = static_cast<uint32_t>(attribute.getValue()), true;       \
     break;
     SPIRV_ENUMS(READ)
   }
   return false;
 }
 
-Handle entry_point_abi_attribute(Handle handle, rust::Slice<const int32_t> size) {
+Handle entry_point_abi_attribute(Handle handle,
+                                 rust::Slice<const int32_t> size) {
   MLIRContext *context = spirvContext(handle);
   auto sizes = DenseI32ArrayAttr::get(context, {size.data(), size.size()});
   return wrap(spirv::EntryPointABIAttr::get(context, sizes, {}, {}));
@@ -77,8 +78,11 @@ bool read_entry_point_abi(Handle handle, EntryPointAbi &abi) {
 }
 
 Handle interface_abi_attribute(Handle context, const RawInterfaceAbi &abi) {
-  auto storage = abi.has_storage_class ? spirv::symbolizeStorageClass(abi.storage_class) : std::nullopt;
-  return wrap(spirv::InterfaceVarABIAttr::get(abi.set, abi.binding, storage, spirvContext(context)));
+  auto storage = abi.has_storage_class
+                     ? spirv::symbolizeStorageClass(abi.storage_class)
+                     : std::nullopt;
+  return wrap(spirv::InterfaceVarABIAttr::get(abi.set, abi.binding, storage,
+                                              spirvContext(context)));
 }
 
 bool read_interface_abi(Handle handle, RawInterfaceAbi &abi) {
@@ -86,8 +90,8 @@ bool read_interface_abi(Handle handle, RawInterfaceAbi &abi) {
   if (!attribute)
     return false;
   auto storage = attribute.getStorageClass();
-  abi = {attribute.getDescriptorSet(), attribute.getBinding(), storage.has_value(),
-         storage ? static_cast<uint32_t>(*storage) : 0};
+  abi = {attribute.getDescriptorSet(), attribute.getBinding(),
+         storage.has_value(), storage ? static_cast<uint32_t>(*storage) : 0};
   return true;
 }
 
@@ -99,7 +103,8 @@ Handle triple_attribute(Handle context, const Triple &triple) {
   for (const rust::String &name : triple.extensions)
     extensions.push_back(*spirv::symbolizeExtension(unwrap(rust::Str(name))));
   auto version = static_cast<spirv::Version>(triple.minor_version);
-  return wrap(spirv::VerCapExtAttr::get(version, capabilities, extensions, spirvContext(context)));
+  return wrap(spirv::VerCapExtAttr::get(version, capabilities, extensions,
+                                        spirvContext(context)));
 }
 
 bool read_triple(Handle handle, Triple &triple) {
@@ -114,14 +119,20 @@ bool read_triple(Handle handle, Triple &triple) {
   return true;
 }
 
-Handle target_env_attribute(Handle handle, const RawLimits &limits, bool is_opencl) {
+Handle target_env_attribute(Handle handle, const RawLimits &limits,
+                            bool is_opencl) {
   auto triple = attributeAs<spirv::VerCapExtAttr>(handle);
-  auto unlessZero = [](int size) { return size ? std::optional(size) : std::nullopt; };
-  SmallVector<int32_t> size(limits.max_workgroup_size.begin(), limits.max_workgroup_size.end());
+  auto unlessZero = [](int size) {
+    return size ? std::optional(size) : std::nullopt;
+  };
+  SmallVector<int32_t> size(limits.max_workgroup_size.begin(),
+                            limits.max_workgroup_size.end());
   auto resources = spirv::ResourceLimitsAttr::get(
-      triple.getContext(), limits.max_workgroup_bytes, limits.max_workgroup_invocations,
+      triple.getContext(), limits.max_workgroup_bytes,
+      limits.max_workgroup_invocations,
       Builder(triple.getContext()).getI32ArrayAttr(size), limits.subgroup_size,
-      unlessZero(limits.subgroup_size_range[0]), unlessZero(limits.subgroup_size_range[1]), {}, {});
+      unlessZero(limits.subgroup_size_range[0]),
+      unlessZero(limits.subgroup_size_range[1]), {}, {});
   auto api = is_opencl ? spirv::ClientAPI::OpenCL : spirv::ClientAPI::Vulkan;
   return wrap(spirv::TargetEnvAttr::get(triple, resources, api));
 }
@@ -132,8 +143,10 @@ bool read_target_env(Handle handle, Triple &triple, RawLimits &limits) {
     return false;
   spirv::ResourceLimitsAttr resources = attribute.getResourceLimits();
   limits.max_workgroup_bytes = resources.getMaxComputeSharedMemorySize();
-  limits.max_workgroup_invocations = resources.getMaxComputeWorkgroupInvocations();
-  for (auto [size, stated] : llvm::zip(limits.max_workgroup_size, resources.getMaxComputeWorkgroupSize()))
+  limits.max_workgroup_invocations =
+      resources.getMaxComputeWorkgroupInvocations();
+  for (auto [size, stated] : llvm::zip(limits.max_workgroup_size,
+                                       resources.getMaxComputeWorkgroupSize()))
     if (auto number = dyn_cast<IntegerAttr>(stated))
       size = number.getValue().getLimitedValue(INT32_MAX);
   limits.subgroup_size = resources.getSubgroupSize();

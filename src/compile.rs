@@ -90,7 +90,9 @@ pub struct Compiler {
 impl Default for Compiler {
     fn default() -> Self {
         plugin::register();
-        Self { context: OwnedContext::default() }
+        Self {
+            context: OwnedContext::default(),
+        }
     }
 }
 
@@ -100,24 +102,36 @@ impl Compiler {
     }
 
     /// As [`compile`]. Afterwards the module holds the finished `spirv.module`, and the context any warnings.
-    pub fn compile(&self, module: &mut Module<'_>, options: &Options) -> Result<Program, Diagnostics> {
+    pub fn compile(
+        &self,
+        module: &mut Module<'_>,
+        options: &Options,
+    ) -> Result<Program, Diagnostics> {
         stages(&mut module.root(), options).ok_or_else(|| self.context.take_diagnostics())
     }
 
     /// Compiles, and says what the binary needs of a device and which source op brought each need in.
-    pub fn requirements(&self, mut module: Module<'_>, options: &Options) -> Result<String, Diagnostics> {
+    pub fn requirements(
+        &self,
+        mut module: Module<'_>,
+        options: &Options,
+    ) -> Result<String, Diagnostics> {
         // Only the code that is compiled counts as an origin.
-        self.context.check(select::run(&mut module.root(), options.entry.as_deref(), None).is_some())?;
+        self.context
+            .check(select::run(&mut module.root(), options.entry.as_deref(), None).is_some())?;
         let mut finished = module.clone();
         let program = self.compile(&mut finished, options)?;
-        let report = requirements::report(module.operation(), finished.operation(), program.index_bits);
+        let report =
+            requirements::report(module.operation(), finished.operation(), program.index_bits);
         report.ok_or_else(|| self.context.take_diagnostics())
     }
 }
 
 /// `None` after a diagnostic.
 fn stages(root: &mut Root<'_>, options: &Options) -> Option<Program> {
-    let selection = root.guarded(select::PASS.name, |root| select::run(root, options.entry.as_deref(), None))?;
+    let selection = root.guarded(select::PASS.name, |root| {
+        select::run(root, options.entry.as_deref(), None)
+    })?;
     if let Some(chosen) = &options.target {
         root.guarded(retarget::PASS.name, |root| retarget::run(root, chosen))?;
     }
@@ -130,15 +144,26 @@ fn stages(root: &mut Root<'_>, options: &Options) -> Option<Program> {
             points: options.points.map(i64::from),
             keeps_host: false,
         };
-        root.guarded(distribute::PASS.name, |root| distribute::run(root, &settings))?;
+        root.guarded(distribute::PASS.name, |root| {
+            distribute::run(root, &settings)
+        })?;
     }
-    let index_width = if options.use_64bit_index || target.flavor().has_addresses { 64 } else { 32 };
+    let index_width = if options.use_64bit_index || target.flavor().has_addresses {
+        64
+    } else {
+        32
+    };
     if selection.form != Form::SpirvModule {
-        let options = convert::Options { index_width, ..convert::Options::default() };
+        let options = convert::Options {
+            index_width,
+            ..convert::Options::default()
+        };
         root.guarded(convert::PASS.name, |root| convert::run(root, &options))?;
     }
     root.guarded(finish::PASS.name, finish::run)?;
-    root.guarded(serialize::PASS.name, |root| serialize::run(root, options.debug_info))?;
+    root.guarded(serialize::PASS.name, |root| {
+        serialize::run(root, options.debug_info)
+    })?;
 
     // The passes have left the program on the one spirv.module.
     let mut program = root.edit(|editor, root| carried::take(editor, root.children().next()?))?;

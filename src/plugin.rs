@@ -1,6 +1,8 @@
 //! The list of passes, and their way into MLIR.
 
-use crate::{convert, distribute, finish, requirements, retarget, runner, select, serialize, to_llvm, unroll};
+use crate::{
+    convert, distribute, finish, requirements, retarget, runner, select, serialize, to_llvm, unroll,
+};
 use spirvify_mlir::PassInfo;
 use std::sync::Once;
 use tracing_subscriber::filter::Targets;
@@ -34,7 +36,9 @@ pub extern "C" fn register() {
 
 /// With no subscriber, a span or an event costs one comparison.
 fn install_logger() {
-    let Ok(filter) = std::env::var("SPIRVIFY_LOG") else { return };
+    let Ok(filter) = std::env::var("SPIRVIFY_LOG") else {
+        return;
+    };
     let Ok(filter) = filter.parse::<Targets>() else {
         return eprintln!("warning: SPIRVIFY_LOG={filter} is not a filter; try `info` or `debug`");
     };
@@ -43,5 +47,9 @@ fn install_logger() {
         .with_span_events(FmtSpan::CLOSE)
         .with_timer(tracing_subscriber::fmt::time::uptime());
     // A program that links us in may have a subscriber of its own, which then gets our spans.
-    tracing_subscriber::registry().with(output).with(filter).try_init().ok();
+    tracing_subscriber::registry()
+        .with(output)
+        .with(filter)
+        .try_init()
+        .ok();
 }

@@ -5,10 +5,13 @@ use spirvify_mlir::OwnedContext;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-const DIALECTS: [&str; 13] =
-    ["affine", "arith", "cf", "complex", "func", "gpu", "index", "math", "memref", "scf", "tensor", "ub", "vector"];
+const DIALECTS: [&str; 13] = [
+    "affine", "arith", "cf", "complex", "func", "gpu", "index", "math", "memref", "scf", "tensor",
+    "ub", "vector",
+];
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/ops.md");
-const MARKER: &str = "<!-- The rest is written by: UPDATE_DOCS=1 cargo test --test supported_ops -->\n";
+const MARKER: &str =
+    "<!-- The rest is written by: UPDATE_DOCS=1 cargo test --test supported_ops -->\n";
 
 fn ops_of(context: &OwnedContext, dialect: &str) -> Vec<String> {
     let names = context.handle().op_names_of(dialect);
@@ -19,8 +22,14 @@ fn ops_of(context: &OwnedContext, dialect: &str) -> Vec<String> {
 #[test]
 fn no_op_is_unknown() {
     let context = OwnedContext::default();
-    let all = DIALECTS.into_iter().flat_map(|dialect| ops_of(&context, dialect));
-    assert_eq!(all.filter(|name| support(name) == Support::Unknown).collect::<Vec<_>>(), [""; 0]);
+    let all = DIALECTS
+        .into_iter()
+        .flat_map(|dialect| ops_of(&context, dialect));
+    assert_eq!(
+        all.filter(|name| support(name) == Support::Unknown)
+            .collect::<Vec<_>>(),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -32,7 +41,10 @@ fn the_docs_list_each_op() {
         let mut names = Vec::new();
         for name in ops_of(&context, dialect) {
             match support(&name) {
-                Support::Refused(reason) => refused.entry((dialect, reason)).or_default().push(format!("`{name}`")),
+                Support::Refused(reason) => refused
+                    .entry((dialect, reason))
+                    .or_default()
+                    .push(format!("`{name}`")),
                 _ => names.push(format!("`{}`", &name[dialect.len() + 1..])),
             }
         }

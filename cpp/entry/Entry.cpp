@@ -1,8 +1,6 @@
 // The two ways into libspirvify.so: mlir-opt's --load-pass-plugin, and the
 // preload by which spirvify-opt makes the passes ordinary flags.
 
-
-
 #include "mlir/Tools/Plugins/PassPlugin.h"
 #include "llvm/Config/llvm-config.h"
 
@@ -38,7 +36,8 @@ void registerWithHost() {
   spirvify_register_passes();
 }
 
-/// Removes the first entry of a search list that passes the test. Returns whether there was one.
+/// Removes the first entry of a search list that passes the test. Returns
+/// whether there was one.
 bool dropEntry(const char *variable, bool (*isOurs)(std::string_view)) {
   const char *value = std::getenv(variable);
   std::string list = value ? std::string(value) + ":" : "";
@@ -50,7 +49,8 @@ bool dropEntry(const char *variable, bool (*isOurs)(std::string_view)) {
     if (list.empty())
       unsetenv(variable);
     else
-      setenv(variable, list.substr(0, list.size() - 1).c_str(), /*overwrite=*/1);
+      setenv(variable, list.substr(0, list.size() - 1).c_str(),
+             /*overwrite=*/1);
     return true;
   }
   return false;
@@ -61,7 +61,9 @@ bool dropEntry(const char *variable, bool (*isOurs)(std::string_view)) {
 __attribute__((constructor)) void registerIfPreloaded() {
   // Programs that the host starts must not inherit the plugin. A tool such as
   // valgrind puts its own libraries in front of it.
-  if (!dropEntry("LD_PRELOAD", [](std::string_view name) { return name == "libspirvify.so"; }))
+  if (!dropEntry("LD_PRELOAD", [](std::string_view name) {
+        return name == "libspirvify.so";
+      }))
     return;
   dropEntry("LD_LIBRARY_PATH", [](std::string_view) { return true; });
   registerWithHost();

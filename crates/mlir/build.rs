@@ -4,8 +4,14 @@ use std::env;
 use std::path::PathBuf;
 
 /// Every file that holds a `#[cxx::bridge]`. Only a change to these or to `cpp/` reruns CMake.
-const BRIDGES: &[&str] =
-    &["src/availability.rs", "src/bridge.rs", "src/context.rs", "src/enums.rs", "src/pass.rs", "src/spirv.rs"];
+const BRIDGES: &[&str] = &[
+    "src/availability.rs",
+    "src/bridge.rs",
+    "src/context.rs",
+    "src/enums.rs",
+    "src/pass.rs",
+    "src/spirv.rs",
+];
 const SHIM: &str = "../../cpp";
 
 fn main() {
@@ -15,7 +21,10 @@ fn main() {
     println!("cargo::rerun-if-env-changed=MLIR_SYS_220_PREFIX");
 
     let llvm = path_from_env("MLIR_SYS_220_PREFIX");
-    let generated: Vec<_> = cxx_build::bridges(BRIDGES).get_files().map(|path| path.display().to_string()).collect();
+    let generated: Vec<_> = cxx_build::bridges(BRIDGES)
+        .get_files()
+        .map(|path| path.display().to_string())
+        .collect();
     let shim = cmake::Config::new(SHIM)
         .generator("Ninja")
         .profile("Release")
@@ -30,9 +39,14 @@ fn main() {
 
     println!("cargo::rustc-link-search={}", shim.join("lib").display());
     println!("cargo::rustc-link-lib=static=spirvify_shim");
-    println!("cargo::rustc-link-arg=-Wl,-rpath,{}", llvm.join("lib").display());
+    println!(
+        "cargo::rustc-link-arg=-Wl,-rpath,{}",
+        llvm.join("lib").display()
+    );
 }
 
 fn path_from_env(name: &str) -> PathBuf {
-    env::var_os(name).unwrap_or_else(|| panic!("{name} is not set")).into()
+    env::var_os(name)
+        .unwrap_or_else(|| panic!("{name} is not set"))
+        .into()
 }

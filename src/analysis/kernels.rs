@@ -1,19 +1,25 @@
 //! A kernel as its host sees it: the ABI of its parameters, and its arguments in a [`Program`].
 
-use spirvify_mlir::{Operation, Type};
-use spirvify_program::{Argument, Kind, Program, Slot};
-use spirvify_program::abi::KernelAbi;
-use spirvify_target::{Error, Result};
-use spirvify_types::{MemRefType, VectorType};
 use super::launches::{Extent, Launches, lanes_spanned};
 use super::types::FromMlir;
+use spirvify_mlir::{Operation, Type};
+use spirvify_program::abi::KernelAbi;
+use spirvify_program::{Argument, Kind, Program, Slot};
+use spirvify_target::{Error, Result};
+use spirvify_types::{MemRefType, VectorType};
 
 /// `memrefs` has the type of each parameter that is a memref.
-pub(crate) fn abi_of<'a>(kernel: Operation<'_>, memrefs: impl IntoIterator<Item = Option<&'a MemRefType>>) -> KernelAbi {
+pub(crate) fn abi_of<'a>(
+    kernel: Operation<'_>,
+    memrefs: impl IntoIterator<Item = Option<&'a MemRefType>>,
+) -> KernelAbi {
     let mut stated = kernel.interface_abis().into_iter();
     let mut abi = KernelAbi::default();
     for memref in memrefs {
-        let slot = stated.next().flatten().map(|stated| Slot { set: stated.set, binding: stated.binding });
+        let slot = stated.next().flatten().map(|stated| Slot {
+            set: stated.set,
+            binding: stated.binding,
+        });
         abi.add_parameter(memref, slot);
     }
     abi
@@ -26,26 +32,47 @@ pub fn describe_argument(ty: Type<'_>) -> Result<(Argument, MemRefType)> {
         Some(memref) => (memref, false),
         None => match VectorType::from_type(ty).map_err(about_type)? {
             Some(element) => (MemRefType::dense(element, &[]), true),
-            None => return Err(Error::new(format_args!("{ty} is neither a memref nor a number"))),
+            None => {
+                return Err(Error::new(format_args!(
+                    "{ty} is neither a memref nor a number"
+                )));
+            }
         },
     };
     Ok((Argument::new(ty.to_string(), &buffer, is_scalar), buffer))
 }
 
 /// The program that lists these kernels of one module. `types_of` gives the types of each one's arguments.
-pub(crate) fn list<'c>(kernels: &[Operation<'c>], launches: &Launches, types_of: impl Fn(Operation<'c>) -> Vec<Type<'c>>) -> Program {
+pub(crate) fn list<'c>(
+    kernels: &[Operation<'c>],
+    launches: &Launches,
+    types_of: impl Fn(Operation<'c>) -> Vec<Type<'c>>,
+) -> Program {
     let mut program = Program::new(Kind::Kernels);
     for &kernel in kernels {
-        let described = types_of(kernel).into_iter().map(describe_argument).collect::<Result<(Vec<_>, Vec<_>)>>();
+        let described = types_of(kernel)
+            .into_iter()
+            .map(describe_argument)
+            .collect::<Result<(Vec<_>, Vec<_>)>>();
         let (arguments, buffers) = match described {
             Ok(described) => described,
             Err(reason) => return Program::new(Kind::Opaque(reason.to_string())),
         };
-        let grid = Extent::Grid.of(kernel, launches).map(|counts| counts.map(i64::from));
+        let grid = Extent::Grid
+            .of(kernel, launches)
+            .map(|counts| counts.map(i64::from));
         let name = kernel.symbol_name().unwrap_or_default().into_owned();
-        program.add_kernel(name, &abi_of(kernel, buffers.iter().map(Some)), arguments, grid);
+        program.add_kernel(
+            name,
+            &abi_of(kernel, buffers.iter().map(Some)),
+            arguments,
+            grid,
+        );
     }
-    program.subgroup_size = kernels.first().and_then(|kernel| kernel.parent()).map_or(1, least_subgroup_size);
+    program.subgroup_size = kernels
+        .first()
+        .and_then(|kernel| kernel.parent())
+        .map_or(1, least_subgroup_size);
     program
 }
 

@@ -31,7 +31,11 @@ pub fn op_name_of(operator: Operator) -> &'static str {
 
 /// `None` if the value depends on more than the function's `arguments`, or on what they hold.
 pub fn host_size<'c>(value: Value<'c>, arguments: &[Value<'c>]) -> Option<Size> {
-    Reader { arguments, nodes: 0 }.number(value)
+    Reader {
+        arguments,
+        nodes: 0,
+    }
+    .number(value)
 }
 
 /// The value of an `index` that follows from constants alone.
@@ -46,7 +50,9 @@ struct Reader<'a, 'c> {
 
 impl<'c> Reader<'_, 'c> {
     fn position(&self, value: Value<'c>) -> Option<usize> {
-        self.arguments.iter().position(|&argument| argument == value)
+        self.arguments
+            .iter()
+            .position(|&argument| argument == value)
     }
 
     fn visit(&mut self) -> Option<()> {
@@ -59,11 +65,14 @@ impl<'c> Reader<'_, 'c> {
         if !matches!(value.ty().kind(), TypeKind::Index) {
             return None;
         }
-        let Some(op) = value.defining_op() else { return self.position(value).map(Size::Scalar) };
+        let Some(op) = value.defining_op() else {
+            return self.position(value).map(Size::Scalar);
+        };
         match &*op.name() {
-            "arith.constant" | "index.constant" => {
-                op.attribute("value").and_then(Attribute::as_integer).map(Size::Known)
-            }
+            "arith.constant" | "index.constant" => op
+                .attribute("value")
+                .and_then(Attribute::as_integer)
+                .map(Size::Known),
             "arith.index_cast" => self.position(op.operand(0)).map(Size::Scalar),
             "memref.dim" => {
                 let dimension = self.number(op.operand(1))?.known()?;
@@ -73,7 +82,9 @@ impl<'c> Reader<'_, 'c> {
                 let &(operator, _) = OPS.iter().find(|row| row.1 == name)?;
                 let (left, right) = (self.number(op.operand(0))?, self.number(op.operand(1))?);
                 let sign_matters = name.ends_with("ui")
-                    && [&left, &right].iter().any(|size| size.known().is_some_and(i64::is_negative));
+                    && [&left, &right]
+                        .iter()
+                        .any(|size| size.known().is_some_and(i64::is_negative));
                 (!sign_matters).then(|| left.with(operator, right))
             }
         }
@@ -81,12 +92,19 @@ impl<'c> Reader<'_, 'c> {
 
     fn dimension(&mut self, memref: Value<'c>, dimension: usize) -> Option<Size> {
         self.visit()?;
-        let TypeKind::MemRef { shape, .. } = memref.ty().kind() else { return None };
+        let TypeKind::MemRef { shape, .. } = memref.ty().kind() else {
+            return None;
+        };
         if let Some(size) = *shape.get(dimension)? {
             return Some(Size::Known(size));
         }
-        let Some(op) = memref.defining_op() else { return Some(Size::Dimension(self.position(memref)?, dimension)) };
-        let dynamic_before = shape[..dimension].iter().filter(|size| size.is_none()).count();
+        let Some(op) = memref.defining_op() else {
+            return Some(Size::Dimension(self.position(memref)?, dimension));
+        };
+        let dynamic_before = shape[..dimension]
+            .iter()
+            .filter(|size| size.is_none())
+            .count();
         match &*op.name() {
             "memref.cast" => self.dimension(op.operand(0), dimension),
             "memref.alloc" | "memref.alloca" => self.number(op.operand(dynamic_before)),

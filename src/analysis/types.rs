@@ -3,7 +3,9 @@
 use spirv::CooperativeMatrixUse;
 use spirvify_ir::{Composite, Module, Texel, Ty};
 use spirvify_mlir::{Attribute, Type, TypeKind};
-use spirvify_target::{Capability, Result, Scalar, StorageClass, Target, extension, limits, refuse};
+use spirvify_target::{
+    Capability, Result, Scalar, StorageClass, Target, extension, limits, refuse,
+};
 use spirvify_types::{Element, FloatFormat, MemRefType, MemorySpace, Shape, VectorType};
 use std::rc::Rc;
 
@@ -37,12 +39,18 @@ impl SourceType {
         } else if ty.signature().is_some() {
             refuse!("SPIR-V has no function pointers; call the function directly")
         } else {
-            refuse!("SPIR-V has no such type; lower it to numbers, vectors and ranked memrefs first")
+            refuse!(
+                "SPIR-V has no such type; lower it to numbers, vectors and ranked memrefs first"
+            )
         })
     }
 
     pub fn as_memref(&self) -> Option<&MemRefType> {
-        if let Self::MemRef(memref) = self { Some(memref) } else { None }
+        if let Self::MemRef(memref) = self {
+            Some(memref)
+        } else {
+            None
+        }
     }
 }
 
@@ -68,17 +76,33 @@ impl FromMlir for VectorType {
     /// A number is a vector of rank 0.
     fn from_type(ty: Type<'_>) -> Result<Option<Self>> {
         let (sizes, element) = match ty.kind() {
-            TypeKind::Vector { scalable: true, .. } => refuse!("SPIR-V has no scalable vectors; vectorize to a fixed size"),
-            TypeKind::Vector { shape, element, .. } | TypeKind::Tensor { shape, element } => (shape, element),
+            TypeKind::Vector { scalable: true, .. } => {
+                refuse!("SPIR-V has no scalable vectors; vectorize to a fixed size")
+            }
+            TypeKind::Vector { shape, element, .. } | TypeKind::Tensor { shape, element } => {
+                (shape, element)
+            }
             _ => (Vec::new(), ty),
         };
-        let Some(element) = Element::from_type(element)? else { return Ok(None) };
-        let Some(shape) = sizes.iter().map(|&size| Some(size? as usize)).collect::<Option<Shape>>() else {
+        let Some(element) = Element::from_type(element)? else {
+            return Ok(None);
+        };
+        let Some(shape) = sizes
+            .iter()
+            .map(|&size| Some(size? as usize))
+            .collect::<Option<Shape>>()
+        else {
             refuse!("a tensor needs a static shape; bufferize it first");
         };
-        match shape.iter().try_fold(1_usize, |lanes, &size| lanes.checked_mul(size)) {
+        match shape
+            .iter()
+            .try_fold(1_usize, |lanes, &size| lanes.checked_mul(size))
+        {
             Some(1..=limits::LANES) => Ok(Some(Self { element, shape })),
-            _ => refuse!("a vector or tensor has 1 to {} elements; tile it, or keep it in a buffer", limits::LANES),
+            _ => refuse!(
+                "a vector or tensor has 1 to {} elements; tile it, or keep it in a buffer",
+                limits::LANES
+            ),
         }
     }
 }
@@ -86,16 +110,30 @@ impl FromMlir for VectorType {
 impl FromMlir for MemRefType {
     fn from_type(ty: Type<'_>) -> Result<Option<Self>> {
         let (sizes, element, layout, space) = match ty.kind() {
-            TypeKind::MemRef { shape, element, layout, space } => (shape, element, layout, space),
-            TypeKind::UnrankedMemRef => refuse!("SPIR-V cannot index a memref of unknown rank; keep it ranked"),
+            TypeKind::MemRef {
+                shape,
+                element,
+                layout,
+                space,
+            } => (shape, element, layout, space),
+            TypeKind::UnrankedMemRef => {
+                refuse!("SPIR-V cannot index a memref of unknown rank; keep it ranked")
+            }
             _ => return Ok(None),
         };
         let Some(element) = VectorType::from_type(element)? else {
             refuse!("a buffer holds numbers or vectors; pass what it refers to as arguments")
         };
-        let Some(layout) = layout else { refuse!("the layout is not strided; run normalize-memrefs first") };
+        let Some(layout) = layout else {
+            refuse!("the layout is not strided; run normalize-memrefs first")
+        };
         let space = space.map_or(Ok(MemorySpace::Global), memory_space)?;
-        Ok(Some(Self { element, sizes, layout, space }))
+        Ok(Some(Self {
+            element,
+            sizes,
+            layout,
+            space,
+        }))
     }
 }
 
@@ -114,7 +152,10 @@ fn memory_space(attribute: Attribute<'_>) -> Result<MemorySpace> {
         (10, Output),
         (11, PhysicalStorageBuffer),
     ];
-    let is_for_buffers = |class: &_| [StorageBuffer, CrossWorkgroup].contains(class) || NUMBERED.iter().any(|row| row.1 == *class);
+    let is_for_buffers = |class: &_| {
+        [StorageBuffer, CrossWorkgroup].contains(class)
+            || NUMBERED.iter().any(|row| row.1 == *class)
+    };
     let class = match (attribute.as_integer(), &*attribute.case()) {
         (Some(0), _) | (_, "global") => return Ok(MemorySpace::Global),
         (Some(number), _) => NUMBERED.iter().find(|row| row.0 == number).map(|row| row.1),
@@ -124,7 +165,9 @@ fn memory_space(attribute: Attribute<'_>) -> Result<MemorySpace> {
     };
     match class {
         Some(class) => Ok(MemorySpace::Class(class)),
-        None => refuse!("the memory space {attribute} is unknown; use a #gpu.address_space or a #spirv.storage_class of a buffer"),
+        None => refuse!(
+            "the memory space {attribute} is unknown; use a #gpu.address_space or a #spirv.storage_class of a buffer"
+        ),
     }
 }
 
@@ -138,33 +181,56 @@ pub struct ImageType {
 
 impl FromMlir for ImageType {
     fn from_type(ty: Type<'_>) -> Result<Option<Self>> {
-        let TypeKind::MemRef { element: written, space: Some(space), .. } = ty.kind() else { return Ok(None) };
+        let TypeKind::MemRef {
+            element: written,
+            space: Some(space),
+            ..
+        } = ty.kind()
+        else {
+            return Ok(None);
+        };
         if space.as_spirv_enum() != Some(StorageClass::Image) {
             return Ok(None);
         }
         let (element, texel) = match Element::from_type(written)? {
-            Some(float @ Element::Float(FloatFormat::F16 | FloatFormat::F32)) => (float, Texel::Float),
-            Some(integer @ Element::Int(8 | 16 | 32)) if written.is_unsigned_integer() => (integer, Texel::Unsigned),
+            Some(float @ Element::Float(FloatFormat::F16 | FloatFormat::F32)) => {
+                (float, Texel::Float)
+            }
+            Some(integer @ Element::Int(8 | 16 | 32)) if written.is_unsigned_integer() => {
+                (integer, Texel::Unsigned)
+            }
             Some(integer @ Element::Int(8 | 16 | 32)) => (integer, Texel::Signed),
             _ => refuse!("an image holds f16, f32, or integers of 8, 16 or 32 bits; use a buffer"),
         };
         let map = ty.layout_map().expect("a ranked memref");
         let axes: Option<Vec<_>> = map.result_dimensions().into_iter().rev().collect();
         match axes.filter(|axes| (1..=3).contains(&axes.len())) {
-            Some(axes) => Ok(Some(Self { element, texel, axes })),
-            None => refuse!("an image has 1 to 3 dimensions, and its layout can only reorder them; use a buffer"),
+            Some(axes) => Ok(Some(Self {
+                element,
+                texel,
+                axes,
+            })),
+            None => refuse!(
+                "an image has 1 to 3 dimensions, and its layout can only reorder them; use a buffer"
+            ),
         }
     }
 }
 
 impl ImageType {
     pub fn image(&self, module: &Module) -> Ty {
-        module.ty(Composite::Image { texel: self.texel, dimensions: self.axes.len() as u8 })
+        module.ty(Composite::Image {
+            texel: self.texel,
+            dimensions: self.axes.len() as u8,
+        })
     }
 
     /// What the memref becomes.
     pub fn pointer(&self, module: &Module) -> Ty {
-        module.pointer(module.ty(Composite::SampledImage(self.image(module))), StorageClass::UniformConstant)
+        module.pointer(
+            module.ty(Composite::SampledImage(self.image(module))),
+            StorageClass::UniformConstant,
+        )
     }
 }
 
@@ -179,11 +245,17 @@ pub struct MatrixType {
 
 impl FromMlir for MatrixType {
     fn from_type(ty: Type<'_>) -> Result<Option<Self>> {
-        let Some(matrix) = ty.as_mma_matrix() else { return Ok(None) };
+        let Some(matrix) = ty.as_mma_matrix() else {
+            return Ok(None);
+        };
         let element = Element::from_type(matrix.element).ok().flatten();
-        let scalar = Scalar::ALL.into_iter().find(|&scalar| Some(scalar.into()) == element);
+        let scalar = Scalar::ALL
+            .into_iter()
+            .find(|&scalar| Some(scalar.into()) == element);
         let Some(scalar) = scalar else {
-            refuse!("SPIR-V has no such subgroup matrix; use integers of 8 to 64 bits, f16, f32 or f64")
+            refuse!(
+                "SPIR-V has no such subgroup matrix; use integers of 8 to 64 bits, f16, f32 or f64"
+            )
         };
         let role = match &*matrix.operand {
             "AOp" => CooperativeMatrixUse::MatrixAKHR,
@@ -191,19 +263,32 @@ impl FromMlir for MatrixType {
             _ => CooperativeMatrixUse::MatrixAccumulatorKHR,
         };
         let is_signed = !scalar.is_float() && !matrix.element.is_unsigned_integer();
-        Ok(Some(Self { rows: matrix.rows, columns: matrix.columns, scalar, is_signed, role }))
+        Ok(Some(Self {
+            rows: matrix.rows,
+            columns: matrix.columns,
+            scalar,
+            is_signed,
+            role,
+        }))
     }
 }
 
 impl MatrixType {
     pub fn in_spirv(&self, module: &Module) -> Ty {
-        module.ty(Composite::Matrix { rows: self.rows, columns: self.columns, scalar: self.scalar, role: self.role })
+        module.ty(Composite::Matrix {
+            rows: self.rows,
+            columns: self.columns,
+            scalar: self.scalar,
+            role: self.role,
+        })
     }
 
     pub fn check_available(&self, target: &Target) -> Result<()> {
         const USER: &str = "a subgroup matrix of this type";
         target.require(Capability::CooperativeMatrixKHR, USER)?;
         target.require_extension(extension::COOPERATIVE_MATRIX, USER)?;
-        self.scalar.capability().map_or(Ok(()), |capability| target.require(capability, USER))
+        self.scalar
+            .capability()
+            .map_or(Ok(()), |capability| target.require(capability, USER))
     }
 }

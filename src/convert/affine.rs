@@ -1,5 +1,9 @@
 //! The `affine` dialect.
 
+use super::control::Bounds;
+use super::lowered::Lowered;
+use super::lowering::{Lowering, Row};
+use super::values::result_types;
 use crate::vectors;
 use crate::vectors::Backend;
 use spirvify_emulate::numbers::{Combiner, Num};
@@ -7,16 +11,20 @@ use spirvify_ir::{Val, Vals};
 use spirvify_mlir::{AffineExpr, AffineMap, AffineNode, AffineOperator, Operation, Value};
 use spirvify_target::{Result, refuse};
 use spirvify_types::{Element, VectorType};
-use super::control::Bounds;
-use super::lowered::Lowered;
-use super::lowering::{Lowering, Row};
-use super::values::result_types;
 
 pub const ROWS: &[Row] = &[
-    (&["affine.apply", "affine.min"], |l, op| l.define(op, Num::from(least(&l.map_results(op, "map", 0)?)))),
-    (&["affine.max"], |l, op| l.define(op, Num::from(greatest(&l.map_results(op, "map", 0)?)))),
-    (&["affine.load", "affine.vector_load"], |l, op| l.load_at(op, &l.map_results(op, "map", 1)?)),
-    (&["affine.store", "affine.vector_store"], |l, op| l.store_at(op, &l.map_results(op, "map", 2)?)),
+    (&["affine.apply", "affine.min"], |l, op| {
+        l.define(op, Num::from(least(&l.map_results(op, "map", 0)?)))
+    }),
+    (&["affine.max"], |l, op| {
+        l.define(op, Num::from(greatest(&l.map_results(op, "map", 0)?)))
+    }),
+    (&["affine.load", "affine.vector_load"], |l, op| {
+        l.load_at(op, &l.map_results(op, "map", 1)?)
+    }),
+    (&["affine.store", "affine.vector_store"], |l, op| {
+        l.store_at(op, &l.map_results(op, "map", 2)?)
+    }),
     (&["affine.for"], |l, op| l.affine_for(op)),
     (&["affine.if"], |l, op| l.affine_if(op)),
     (&["affine.parallel"], |l, op| l.affine_parallel(op)),
@@ -26,11 +34,19 @@ pub const ROWS: &[Row] = &[
 ];
 
 fn least<'b>(values: &[Val<'b>]) -> Val<'b> {
-    values.iter().copied().reduce(|a, b| a.min(b)).expect("a result")
+    values
+        .iter()
+        .copied()
+        .reduce(|a, b| a.min(b))
+        .expect("a result")
 }
 
 fn greatest<'b>(values: &[Val<'b>]) -> Val<'b> {
-    values.iter().copied().reduce(|a, b| a.max(b)).expect("a result")
+    values
+        .iter()
+        .copied()
+        .reduce(|a, b| a.max(b))
+        .expect("a result")
 }
 
 fn map_of<'c>(op: Operation<'c>, name: &str) -> AffineMap<'c> {
@@ -42,17 +58,25 @@ impl<'b, 'c> Lowering<'b, 'c> {
     fn map_results(&self, op: Operation<'c>, name: &str, first: usize) -> Result<Vals<'b>> {
         let map = map_of(op, name);
         let inputs = self.natives(op.operands().skip(first).take(map.input_count()))?;
-        map.results().map(|result| self.evaluate(result, inputs.split_at(map.dimension_count()))).collect()
+        map.results()
+            .map(|result| self.evaluate(result, inputs.split_at(map.dimension_count())))
+            .collect()
     }
 
-    fn evaluate(&self, expression: AffineExpr<'c>, inputs: (&[Val<'b>], &[Val<'b>])) -> Result<Val<'b>> {
+    fn evaluate(
+        &self,
+        expression: AffineExpr<'c>,
+        inputs: (&[Val<'b>], &[Val<'b>]),
+    ) -> Result<Val<'b>> {
         let (operator, left, right) = match expression.node() {
             AffineNode::Dimension(position) => return Ok(inputs.0[position]),
             AffineNode::Symbol(position) => return Ok(inputs.1[position]),
             AffineNode::Constant(value) => return self.index_constant(value),
-            AffineNode::Binary(operator, left, right) => {
-                (operator, self.evaluate(left, inputs)?, self.evaluate(right, inputs)?)
-            }
+            AffineNode::Binary(operator, left, right) => (
+                operator,
+                self.evaluate(left, inputs)?,
+                self.evaluate(right, inputs)?,
+            ),
         };
         Ok(self.b.sharing(|| match operator {
             AffineOperator::Add => left + right,
@@ -64,20 +88,34 @@ impl<'b, 'c> Lowering<'b, 'c> {
     }
 
     fn affine_for(&self, op: Operation<'c>) -> Result<()> {
-        let (lower_count, upper_count) =
-            (map_of(op, "lowerBoundMap").input_count(), map_of(op, "upperBoundMap").input_count());
+        let (lower_count, upper_count) = (
+            map_of(op, "lowerBoundMap").input_count(),
+            map_of(op, "upperBoundMap").input_count(),
+        );
         let lower = greatest(&self.map_results(op, "lowerBoundMap", 0)?);
         let upper = least(&self.map_results(op, "upperBoundMap", lower_count)?);
         let step = self.index_constant(op.required("step").as_integer().expect("a step"))?;
-        self.loop_with_region(op, Bounds::of_indices(lower, upper, step), lower_count + upper_count)
+        self.loop_with_region(
+            op,
+            Bounds::of_indices(lower, upper, step),
+            lower_count + upper_count,
+        )
     }
 
     fn affine_if(&self, op: Operation<'c>) -> Result<()> {
-        let (set, inputs) = (op.required("condition").as_integer_set().expect("a set"), self.natives(op.operands())?);
+        let (set, inputs) = (
+            op.required("condition").as_integer_set().expect("a set"),
+            self.natives(op.operands())?,
+        );
         let mut holds = self.b.boolean(true);
         for (expression, is_equality) in set.constraints() {
             let value = self.evaluate(expression, inputs.split_at(set.dimension_count()))?;
-            holds = holds & if is_equality { value.equals(0) } else { value.at_least(0) };
+            holds = holds
+                & if is_equality {
+                    value.equals(0)
+                } else {
+                    value.at_least(0)
+                };
         }
         self.if_else(op, holds)
     }
@@ -91,39 +129,65 @@ impl<'b, 'c> Lowering<'b, 'c> {
         tightest: fn(&[Val<'b>]) -> Val<'b>,
     ) -> Result<Vals<'b>> {
         let results = self.map_results(op, &format!("{side}BoundsMap"), first)?;
-        let sizes = self.constant_words(op.required(&format!("{side}BoundsGroups")), Element::I32)?;
+        let sizes =
+            self.constant_words(op.required(&format!("{side}BoundsGroups")), Element::I32)?;
         let mut rest = &results[..];
-        let bound = |&size: &u64| tightest(rest.split_off(..size as usize).expect("a result for each"));
-        Ok(sizes.iter().cycle().take(op.body(0).argument_count()).map(bound).collect())
+        let bound =
+            |&size: &u64| tightest(rest.split_off(..size as usize).expect("a result for each"));
+        Ok(sizes
+            .iter()
+            .cycle()
+            .take(op.body(0).argument_count())
+            .map(bound)
+            .collect())
     }
 
     fn affine_parallel(&self, op: Operation<'c>) -> Result<()> {
         let lower = self.grouped_bounds(op, "lower", 0, greatest)?;
-        let upper = self.grouped_bounds(op, "upper", map_of(op, "lowerBoundsMap").input_count(), least)?;
+        let upper = self.grouped_bounds(
+            op,
+            "upper",
+            map_of(op, "lowerBoundsMap").input_count(),
+            least,
+        )?;
         let bounds = Bounds::of_each(&lower, &upper, &self.mixed(&op.integers("steps"), [])?);
-        let Some(kinds) =
-            op.integers("reductions").into_iter().map(Combiner::from_atomic_kind).collect::<Option<Vec<_>>>()
+        let Some(kinds) = op
+            .integers("reductions")
+            .into_iter()
+            .map(Combiner::from_atomic_kind)
+            .collect::<Option<Vec<_>>>()
         else {
-            refuse!("'assign' is not a reduction, since the order of the points is open; use affine.for");
+            refuse!(
+                "'assign' is not a reduction, since the order of the points is open; use affine.for"
+            );
         };
-        let numbers = op.results().map(|result| self.type_of(result)).collect::<Result<Vec<_>>>()?;
+        let numbers = op
+            .results()
+            .map(|result| self.type_of(result))
+            .collect::<Result<Vec<_>>>()?;
         let neutral = |(&how, ty): (_, &VectorType)| {
             let scalar = vectors::identity(self, how, ty.element);
             vectors::gather(self, ty.clone(), |_| (scalar, 0)).into()
         };
         let types = result_types(op);
-        let results =
-            self.loop_nest(&bounds, kinds.iter().zip(&numbers).map(neutral).collect(), &types, &|point, so_far| {
+        let results = self.loop_nest(
+            &bounds,
+            kinds.iter().zip(&numbers).map(neutral).collect(),
+            &types,
+            &|point, so_far| {
                 let terms = self.region(op.region(0), point, &types)?;
                 let combined = |position: usize| {
                     let (ty, how) = (&numbers[position], kinds[position]);
                     let sides = [&so_far, &terms].map(|side| side[position].to_vector(ty));
-                    vectors::map(self, &sides, std::slice::from_ref(ty), |x| [how.apply(x[0], x[1])].into())
-                        .remove(0)
-                        .into()
+                    vectors::map(self, &sides, std::slice::from_ref(ty), |x| {
+                        [how.apply(x[0], x[1])].into()
+                    })
+                    .remove(0)
+                    .into()
                 };
                 Ok((0..kinds.len()).map(combined).collect())
-            })?;
+            },
+        )?;
         self.define_all(op, results)
     }
 
@@ -143,16 +207,31 @@ impl<'b, 'c> Lowering<'b, 'c> {
         let basis = self.inner_basis(op, op.operand_group(1), point.len())?;
         self.define(
             op,
-            Num::from(point[1..].iter().zip(basis).fold(point[0], |sum, (&coordinate, size)| sum * size + coordinate)),
+            Num::from(
+                point[1..]
+                    .iter()
+                    .zip(basis)
+                    .fold(point[0], |sum, (&coordinate, size)| sum * size + coordinate),
+            ),
         )
     }
 
     fn delinearize(&self, op: Operation<'c>) -> Result<()> {
         let (mut rest, mut point) = (self.number(op.operand(0))?, Vec::new());
-        for size in self.inner_basis(op, op.operands().skip(1), op.result_count())?.into_iter().rev() {
+        for size in self
+            .inner_basis(op, op.operands().skip(1), op.result_count())?
+            .into_iter()
+            .rev()
+        {
             point.push(rest.floor_mod(size.into()));
             rest = rest.floor_div(size.into());
         }
-        self.define_all(op, [rest].into_iter().chain(point.into_iter().rev()).map(Lowered::Number))
+        self.define_all(
+            op,
+            [rest]
+                .into_iter()
+                .chain(point.into_iter().rev())
+                .map(Lowered::Number),
+        )
     }
 }

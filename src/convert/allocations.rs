@@ -1,5 +1,6 @@
 //! What a function's lowering knows of its allocations.
 
+use super::lowered::Lowered;
 use rustc_hash::FxHashMap;
 use spirvify_emulate::memory::{Root, Roots, View};
 use spirvify_ir::Val;
@@ -7,7 +8,6 @@ use spirvify_mlir::{Operation, Value};
 use spirvify_target::{Result, limits, refuse};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
-use super::lowered::Lowered;
 
 #[derive(Default)]
 pub struct Allocations<'b, 'c> {
@@ -45,9 +45,13 @@ impl<'b, 'c> Allocations<'b, 'c> {
     }
 
     pub fn carry(&self, values: &[Lowered<'b>]) {
-        let views =
-            values.iter().filter_map(|value| if let Lowered::MemRef(view) = value { Some(view.clone()) } else { None });
+        let views = values.iter().filter_map(|value| {
+            if let Lowered::MemRef(view) = value {
+                Some(view.clone())
+            } else {
+                None
+            }
+        });
         self.carried.borrow_mut().extend(views);
     }
 }
-

@@ -2,20 +2,22 @@
 //! In between, large sources are freed, so that the new ops take their memory. Fresh pages would cost as much
 //! as making the ops.
 
-use rustc_hash::FxHashMap;
-use spirvify_ir::{Builder, Module};
-use spirvify_mlir::{Attribute, Block, Context, DeferredError, Editor, InsertionPoint, Operation, Root};
-use spirvify_target::{Result, limits, refuse};
-use std::sync::atomic::Ordering;
-use super::kernel;
 use super::context::BatchContext;
 use super::diagnostics::too_large;
 use super::emit::{BuiltFunction, Emitter};
 use super::instance::Instance;
+use super::kernel;
 use super::lowering::{Handlers, Lowering};
 use super::options::Options;
 use super::plan::{Destination, Plan};
 use super::types::Foreign;
+use rustc_hash::FxHashMap;
+use spirvify_ir::{Builder, Module};
+use spirvify_mlir::{
+    Attribute, Block, Context, DeferredError, Editor, InsertionPoint, Operation, Root,
+};
+use spirvify_target::{Result, limits, refuse};
+use std::sync::atomic::Ordering;
 
 #[derive(Default)]
 pub struct Outcome<'c> {
@@ -36,12 +38,20 @@ impl<'c> ResultBlocks<'c> {
     /// `None` for a batch that has failed.
     pub fn of(batch: Operation<'c>) -> Option<Self> {
         let mut blocks = batch.region(0).blocks().skip(1);
-        Some(Self { functions: blocks.next()?, globals: blocks.next()?, routines: blocks.next()? })
+        Some(Self {
+            functions: blocks.next()?,
+            globals: blocks.next()?,
+            routines: blocks.next()?,
+        })
     }
 
     fn add_to(editor: &Editor<'c>, batch: Operation<'c>) -> Self {
         let [functions, globals, routines] = [(); 3].map(|()| editor.append_block(batch.region(0)));
-        Self { functions, globals, routines }
+        Self {
+            functions,
+            globals,
+            routines,
+        }
     }
 }
 
@@ -52,20 +62,49 @@ struct LoweredBatch<'c> {
     errors: Vec<DeferredError<'c>>,
 }
 
-pub fn convert<'c>(batch: &mut Root<'c>, plan: &Plan, number: usize, options: &Options) -> Outcome<'c> {
+pub fn convert<'c>(
+    batch: &mut Root<'c>,
+    plan: &Plan,
+    number: usize,
+    options: &Options,
+) -> Outcome<'c> {
     if plan.size.load(Ordering::Relaxed) > limits::INSTRUCTIONS {
-        return Outcome { size: limits::INSTRUCTIONS + 1, ..Outcome::default() };
+        return Outcome {
+            size: limits::INSTRUCTIONS + 1,
+            ..Outcome::default()
+        };
     }
     let context = batch.context();
-    let is_input_name = |name: &str| plan.summary.position_of(Attribute::string(context, name).id()).is_some();
+    let is_input_name = |name: &str| {
+        plan.summary
+            .position_of(Attribute::string(context, name).id())
+            .is_some()
+    };
     let module = Module::for_batch(plan.target.clone(), is_input_name, number);
 
-    let lowered = batch.edit(|editor, batch| lower(BatchContext::new(editor, options, plan, batch, &module), context));
+    let lowered = batch.edit(|editor, batch| {
+        lower(
+            BatchContext::new(editor, options, plan, batch, &module),
+            context,
+        )
+    });
     plan.size.fetch_add(module.size(), Ordering::Relaxed);
     if lowered.errors.is_empty() && module.size() <= limits::INSTRUCTIONS {
-        batch.edit(|editor, batch| emit(editor, plan, batch, &module, lowered.functions, &lowered.foreign));
+        batch.edit(|editor, batch| {
+            emit(
+                editor,
+                plan,
+                batch,
+                &module,
+                lowered.functions,
+                &lowered.foreign,
+            )
+        });
     }
-    Outcome { errors: lowered.errors, size: module.size() }
+    Outcome {
+        errors: lowered.errors,
+        size: module.size(),
+    }
 }
 
 /// Their memory then serves the next batch.
@@ -75,7 +114,11 @@ pub fn free_sources(batch: &mut Root<'_>, plan: &Plan) {
     }
     batch.edit(|editor, batch| {
         // A source that is a `spirv.func` looks like a result, and waits for the end of the pass.
-        for op in batch.body(0).operations().filter(|op| matches!(&*op.name(), "func.func" | "gpu.func")) {
+        for op in batch
+            .body(0)
+            .operations()
+            .filter(|op| matches!(&*op.name(), "func.func" | "gpu.func"))
+        {
             editor.retire_body(op);
         }
     });
@@ -84,22 +127,38 @@ pub fn free_sources(batch: &mut Root<'_>, plan: &Plan) {
 fn lower<'c>(batch: BatchContext<'_, '_>, context: Context<'c>) -> LoweredBatch<'c> {
     let _span = tracing::debug_span!("lower").entered();
     let handlers = Handlers::default();
-    let sources: Vec<_> = batch.container.children().filter(|op| op.region_count() > 0).collect();
+    let sources: Vec<_> = batch
+        .container
+        .children()
+        .filter(|op| op.region_count() > 0)
+        .collect();
     let mut functions = Vec::with_capacity(sources.len());
     for &source in &sources {
-        let as_written = batch.is_needed_as_written(source).then(|| Instance::as_written(source));
-        for instance in as_written.into_iter().chain(std::iter::from_fn(|| batch.instances.next_pending())) {
+        let as_written = batch
+            .is_needed_as_written(source)
+            .then(|| Instance::as_written(source));
+        for instance in as_written
+            .into_iter()
+            .chain(std::iter::from_fn(|| batch.instances.next_pending()))
+        {
             if batch.module.size() <= limits::INSTRUCTIONS {
                 functions.extend(lower_function(&batch, &handlers, &instance, context));
             }
         }
     }
     if batch.plan.consumes_source() {
-        for source in sources.into_iter().filter(|source| batch.summary.large.contains_key(&source.id())) {
+        for source in sources
+            .into_iter()
+            .filter(|source| batch.summary.large.contains_key(&source.id()))
+        {
             batch.editor.retire_body(source);
         }
     }
-    LoweredBatch { functions, foreign: batch.types.foreign().adopted_by(context), errors: batch.diagnostics.deferred(context) }
+    LoweredBatch {
+        functions,
+        foreign: batch.types.foreign().adopted_by(context),
+        errors: batch.diagnostics.deferred(context),
+    }
 }
 
 /// `None` after an error.
@@ -119,7 +178,9 @@ fn lower_function<'s, 'c>(
     let lowered = match b.within_limit(|| lowering.function(instance)) {
         Ok(lowered) => lowered.and_then(|lowered| check_variables(&b).map(|()| lowered)),
         Err(origin) => {
-            batch.diagnostics.report(lowering.origins.borrow()[origin as usize].op, too_large());
+            batch
+                .diagnostics
+                .report(lowering.origins.borrow()[origin as usize].op, too_large());
             return None;
         }
     };
@@ -130,9 +191,23 @@ fn lower_function<'s, 'c>(
         }
         return None;
     };
-    let decoration_of = |parameter| decorated.iter().find(|(it, _)| *it == parameter).map(|&(_, decoration)| decoration);
-    let decorations = if decorated.is_empty() { Vec::new() } else { b.parameters().into_iter().map(decoration_of).collect() };
-    let locations = lowering.origins.take().into_iter().map(|origin| origin.location).collect();
+    let decoration_of = |parameter| {
+        decorated
+            .iter()
+            .find(|(it, _)| *it == parameter)
+            .map(|&(_, decoration)| decoration)
+    };
+    let decorations = if decorated.is_empty() {
+        Vec::new()
+    } else {
+        b.parameters().into_iter().map(decoration_of).collect()
+    };
+    let locations = lowering
+        .origins
+        .take()
+        .into_iter()
+        .map(|origin| origin.location)
+        .collect();
     Some(BuiltFunction {
         source: source.id(),
         symbol: instance.symbol,
@@ -146,8 +221,12 @@ fn lower_function<'s, 'c>(
 }
 
 fn check_variables(b: &Builder) -> Result<()> {
-    if b.size() > limits::LOCAL_VARIABLES && b.function().variable_count() > limits::LOCAL_VARIABLES {
-        refuse!("it needs over {} variables; carry fewer lanes through loops and branches", limits::LOCAL_VARIABLES);
+    if b.size() > limits::LOCAL_VARIABLES && b.function().variable_count() > limits::LOCAL_VARIABLES
+    {
+        refuse!(
+            "it needs over {} variables; carry fewer lanes through loops and branches",
+            limits::LOCAL_VARIABLES
+        );
     }
     Ok(())
 }

@@ -5,11 +5,6 @@
 //! call @f(%global_b)         spirv.FunctionCall @f_1()      whose body uses @b
 //! ```
 
-use crate::analysis::types::SourceType;
-use spirvify_emulate::memory::{Place, Root, Roots, Storage};
-use spirvify_ir::{Builder, Detail, Function, Op, Symbol, Vals};
-use spirvify_mlir::{Operation, Type};
-use spirvify_target::{Result, StorageClass, limits, refuse};
 use super::context::BatchContext;
 use super::emit::ParameterDecoration;
 use super::instance::{BufferKey, Buffers, Decorated, Instance};
@@ -17,6 +12,11 @@ use super::lowered::Lowered;
 use super::lowering::{Lowering, Row};
 use super::parts::{PartLayout, Types, part_types, rebuild_all, widen_all};
 use super::plan::Destination;
+use crate::analysis::types::SourceType;
+use spirvify_emulate::memory::{Place, Root, Roots, Storage};
+use spirvify_ir::{Builder, Detail, Function, Op, Symbol, Vals};
+use spirvify_mlir::{Operation, Type};
+use spirvify_target::{Result, StorageClass, limits, refuse};
 
 pub const ROWS: &[Row] = &[(&["func.call"], |l, op| l.call(op))];
 
@@ -32,14 +32,23 @@ impl BufferKey {
         };
         self.roots
             .iter()
-            .map(|&(storage, global)| Root::new(storage, global.map_or_else(|| parameter(storage), Place::Global)))
+            .map(|&(storage, global)| {
+                Root::new(
+                    storage,
+                    global.map_or_else(|| parameter(storage), Place::Global),
+                )
+            })
             .collect()
     }
 }
 
 impl Buffers {
     pub fn pointer_count(&self) -> usize {
-        self.0.iter().flat_map(|key| &key.roots).filter(|root| root.1.is_none()).count()
+        self.0
+            .iter()
+            .flat_map(|key| &key.roots)
+            .filter(|root| root.1.is_none())
+            .count()
     }
 
     /// The types of all parts, for layouts whose roots are not filled in yet.
@@ -67,12 +76,16 @@ impl<'c> BatchContext<'_, 'c> {
         }
         let (inputs, outputs) = function.signature();
         let is_private = function.attribute("sym_visibility").is_some();
-        let has_outside_callers = matches!(self.plan.destination, Destination::InPlace) && !is_private;
+        let has_outside_callers =
+            matches!(self.plan.destination, Destination::InPlace) && !is_private;
         has_outside_callers || !(self.has_memref(&inputs) || self.has_memref(&outputs))
     }
 
     fn has_memref(&self, types: &[Type<'c>]) -> bool {
-        types.iter().any(|&ty| self.source_type(ty).is_ok_and(|ty| matches!(*ty, SourceType::MemRef(_))))
+        types.iter().any(|&ty| {
+            self.source_type(ty)
+                .is_ok_and(|ty| matches!(*ty, SourceType::MemRef(_)))
+        })
     }
 }
 
@@ -81,44 +94,77 @@ impl<'b, 'c> Lowering<'b, 'c> {
         let callee = self.callee(op)?;
         let (arguments, (inputs, outputs)) = (self.operands(op)?, callee.signature());
         if self.batch.has_memref(&outputs) && callee.region(0).entry().is_some() {
-            let results = self.allocations.inlining(op, || self.region(callee.region(0), arguments, &outputs))?;
+            let results = self
+                .allocations
+                .inlining(op, || self.region(callee.region(0), arguments, &outputs))?;
             return self.define_all(op, results);
         }
-        let (mut layouts, results) = (self.signature_layouts(&inputs)?, self.signature_layouts(&outputs)?);
+        let (mut layouts, results) = (
+            self.signature_layouts(&inputs)?,
+            self.signature_layouts(&outputs)?,
+        );
         widen_all(&mut layouts, &arguments);
         let (buffers, operands) = self.send_arguments(&layouts, &arguments)?;
-        let (symbol, parts) = (self.instance(callee, &layouts, buffers)?, part_types(self.b, &results));
-        let packed = self.b.effect(Op::FunctionCall, self.packed_type(&parts)?, &operands, Detail::Symbol(symbol));
-        self.define_all(op, rebuild_all(self.b, &results, self.unpack(packed, &parts)))
+        let (symbol, parts) = (
+            self.instance(callee, &layouts, buffers)?,
+            part_types(self.b, &results),
+        );
+        let packed = self.b.effect(
+            Op::FunctionCall,
+            self.packed_type(&parts)?,
+            &operands,
+            Detail::Symbol(symbol),
+        );
+        self.define_all(
+            op,
+            rebuild_all(self.b, &results, self.unpack(packed, &parts)),
+        )
     }
 
     fn callee(&self, call: Operation<'c>) -> Result<Operation<'c>> {
-        let callee = self.batch.referenced(call, "callee").expect("the verifier found the callee");
+        let callee = self
+            .batch
+            .referenced(call, "callee")
+            .expect("the verifier found the callee");
         let name = call.required("callee");
         if self.batch.summary.recursive_calls.contains(&call.id()) {
             refuse!("the call of {name} is recursive, which SPIR-V forbids; rewrite it as a loop");
         }
-        let is_linked_later =
-            matches!(self.batch.plan.destination, Destination::InPlace) || callee.attribute("linkage_attributes").is_some();
-        if callee.region(0).entry().is_none() && (!is_linked_later || self.batch.has_memref(&callee.signature().1)) {
+        let is_linked_later = matches!(self.batch.plan.destination, Destination::InPlace)
+            || callee.attribute("linkage_attributes").is_some();
+        if callee.region(0).entry().is_none()
+            && (!is_linked_later || self.batch.has_memref(&callee.signature().1))
+        {
             refuse!("{name} has no body; define it in this module");
         }
         Ok(callee)
     }
 
     /// The mirror of `receive_arguments`.
-    fn send_arguments(&self, layouts: &[PartLayout<'b>], arguments: &[Lowered<'b>]) -> Result<(Buffers, Vals<'b>)> {
+    fn send_arguments(
+        &self,
+        layouts: &[PartLayout<'b>],
+        arguments: &[Lowered<'b>],
+    ) -> Result<(Buffers, Vals<'b>)> {
         let (mut buffers, mut pointers, mut all) = (Buffers::default(), Vals::new(), Vals::new());
         for (layout, argument) in layouts.iter().zip(arguments) {
-            if let PartLayout::MemRef { roots, has_base, .. } = layout {
+            if let PartLayout::MemRef {
+                roots, has_base, ..
+            } = layout
+            {
                 let mut key = |root: &Root<'b>| match root.place_for_callee() {
                     Place::Global(symbol) => (root.storage, Some(symbol)),
                     Place::Pointer(pointer) | Place::Binding(pointer, _) => {
-                        [&mut pointers, &mut all].into_iter().for_each(|list| list.push(pointer));
+                        [&mut pointers, &mut all]
+                            .into_iter()
+                            .for_each(|list| list.push(pointer));
                         (root.storage, None)
                     }
                 };
-                buffers.0.push(BufferKey { roots: roots.iter().map(|root| key(root)).collect(), has_base: *has_base });
+                buffers.0.push(BufferKey {
+                    roots: roots.iter().map(|root| key(root)).collect(),
+                    has_base: *has_base,
+                });
             }
             self.flatten(layout, argument, &mut all);
         }
@@ -126,33 +172,57 @@ impl<'b, 'c> Lowering<'b, 'c> {
             return Ok((buffers, all));
         }
         all.retain(|part| !pointers.contains(part));
-        pointers.insert(0, self.pack(self.packed_type(&all.iter().map(|part| part.ty()).collect::<Types>())?, &all));
+        pointers.insert(
+            0,
+            self.pack(
+                self.packed_type(&all.iter().map(|part| part.ty()).collect::<Types>())?,
+                &all,
+            ),
+        );
         Ok((buffers, pointers))
     }
 
     /// A pointer for each memref, to the storage that its type suggests.
     pub fn suggested_buffers(&self, layouts: &[PartLayout<'b>]) -> Result<Buffers> {
         let key = |layout: &PartLayout| match layout {
-            PartLayout::MemRef { ty, .. } => Some(
-                self.argument_storage(ty)
-                    .map(|storage| BufferKey { roots: [(storage, None)].into(), has_base: false }),
-            ),
+            PartLayout::MemRef { ty, .. } => {
+                Some(self.argument_storage(ty).map(|storage| BufferKey {
+                    roots: [(storage, None)].into(),
+                    has_base: false,
+                }))
+            }
             _ => None,
         };
-        layouts.iter().filter_map(key).collect::<Result<_>>().map(Buffers)
+        layouts
+            .iter()
+            .filter_map(key)
+            .collect::<Result<_>>()
+            .map(Buffers)
     }
 
     /// The version of `callee` for these buffers, which is lowered later if it is new.
-    fn instance(&self, callee: Operation<'c>, layouts: &[PartLayout<'b>], buffers: Buffers) -> Result<Symbol> {
+    fn instance(
+        &self,
+        callee: Operation<'c>,
+        layouts: &[PartLayout<'b>],
+        buffers: Buffers,
+    ) -> Result<Symbol> {
         let (instances, key) = (&self.batch.instances, (callee, buffers));
         if let Some(&known) = instances.symbols.borrow().get(&key) {
             return Ok(known);
         }
-        let (name, is_written) =
-            (callee.symbol_name().unwrap_or_default().into_owned(), self.batch.is_needed_as_written(callee));
+        let (name, is_written) = (
+            callee.symbol_name().unwrap_or_default().into_owned(),
+            self.batch.is_needed_as_written(callee),
+        );
         let is_as_written = is_written && self.suggested_buffers(layouts)? == key.1;
-        let takes_own_name = is_as_written || (!is_written && instances.named.borrow_mut().insert(callee));
-        let symbol = if takes_own_name { self.b.module.symbol(name) } else { self.b.module.fresh_symbol(&name) };
+        let takes_own_name =
+            is_as_written || (!is_written && instances.named.borrow_mut().insert(callee));
+        let symbol = if takes_own_name {
+            self.b.module.symbol(name)
+        } else {
+            self.b.module.fresh_symbol(&name)
+        };
         if !is_as_written {
             if callee.region(0).entry().is_none() {
                 refuse!(

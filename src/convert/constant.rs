@@ -1,19 +1,27 @@
 //! Constants, and values that are undefined.
 
+use super::lowered::Lowered;
+use super::lowering::{Lowering, Row};
 use crate::vectors;
 use crate::vectors::{Backend, Vector};
 use spirvify_emulate::numbers::Num;
 use spirvify_mlir::{Attribute, Operation, Value};
 use spirvify_target::{Result, refuse};
 use spirvify_types::Element;
-use super::lowered::Lowered;
-use super::lowering::{Lowering, Row};
 
 pub const ROWS: &[Row] = &[
-    (&["arith.constant", "index.constant", "index.bool.constant", "complex.constant"], |l, op| {
-        l.bind_constant(op.result(0), op.required("value"))
+    (
+        &[
+            "arith.constant",
+            "index.constant",
+            "index.bool.constant",
+            "complex.constant",
+        ],
+        |l, op| l.bind_constant(op.result(0), op.required("value")),
+    ),
+    (&["index.sizeof"], |l, op| {
+        l.define(op, Num::from(l.b.index(l.index_width().into())))
     }),
-    (&["index.sizeof"], |l, op| l.define(op, Num::from(l.b.index(l.index_width().into())))),
     (&["ub.poison"], poison),
 ];
 
@@ -21,7 +29,10 @@ fn poison<'c>(l: &Lowering<'_, 'c>, op: Operation<'c>) -> Result<()> {
     let mut layout = l.layout(op.result(0).ty())?;
     l.give_any_root(&mut layout)?;
     // With no lanes, this is an undefined value that stays where the source has it.
-    l.define(op, layout.rebuild(l.b, &mut |ty| l.b.constant_here(ty, &[])))
+    l.define(
+        op,
+        layout.rebuild(l.b, &mut |ty| l.b.constant_here(ty, &[])),
+    )
 }
 
 impl<'c> Lowering<'_, 'c> {
@@ -30,9 +41,17 @@ impl<'c> Lowering<'_, 'c> {
         let (element, words) = (ty.element, self.constant_words(constant, ty.element)?);
         let (step, is_splat) = (element.words(), words.len() == element.words());
         let width = vectors::natural_width(&ty, self.lengths());
-        let repeated = if is_splat && width > 1 { words.repeat(width) } else { words };
+        let repeated = if is_splat && width > 1 {
+            words.repeat(width)
+        } else {
+            words
+        };
         let lanes = |span: std::ops::Range<usize>| {
-            if is_splat { &repeated[..span.len() * step] } else { &repeated[span.start * step..span.end * step] }
+            if is_splat {
+                &repeated[..span.len() * step]
+            } else {
+                &repeated[span.start * step..span.end * step]
+            }
         };
         if width == ty.lanes() {
             let number = Num::constant_here(self.b, element, lanes(0..width));
@@ -40,7 +59,13 @@ impl<'c> Lowering<'_, 'c> {
             self.constants.borrow_mut().insert(value, constant);
             self.bind(value, Lowered::Number(number));
         } else {
-            self.bind(value, Vector::build(ty, width, |span| Num::constant(self.b, element, lanes(span))).into());
+            self.bind(
+                value,
+                Vector::build(ty, width, |span| {
+                    Num::constant(self.b, element, lanes(span))
+                })
+                .into(),
+            );
         }
         Ok(())
     }
@@ -53,7 +78,9 @@ impl<'c> Lowering<'_, 'c> {
             );
         }
         if element == Element::Index {
-            words.iter().try_for_each(|&word| self.batch.check_index(word as i64))?;
+            words
+                .iter()
+                .try_for_each(|&word| self.batch.check_index(word as i64))?;
         }
         Ok(words)
     }

@@ -1,5 +1,11 @@
 //! What the lowerings of one batch of functions share.
 
+use super::diagnostics::Diagnostics;
+use super::instance::Instances;
+use super::options::Options;
+use super::plan::Plan;
+use super::summary::ModuleSummary;
+use super::types::{Foreign, TypeMap};
 use crate::analysis::types::SourceType;
 use rustc_hash::FxHashMap;
 use spirv::Scope;
@@ -9,12 +15,6 @@ use spirvify_mlir::{Editor, Operation, Symbols, Type};
 use spirvify_target::{Result, refuse};
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
-use super::diagnostics::Diagnostics;
-use super::instance::Instances;
-use super::options::Options;
-use super::plan::Plan;
-use super::summary::ModuleSummary;
-use super::types::{Foreign, TypeMap};
 
 /// A name, who shares the buffer, and its words and slots.
 type ExchangeKey = (&'static str, Scope, [usize; 2]);
@@ -39,7 +39,13 @@ pub struct BatchContext<'a, 'c> {
 }
 
 impl<'a, 'c> BatchContext<'a, 'c> {
-    pub fn new(editor: &'a Editor<'c>, options: &'a Options, plan: &'a Plan, container: Operation<'c>, module: &'a Module<'a>) -> Self {
+    pub fn new(
+        editor: &'a Editor<'c>,
+        options: &'a Options,
+        plan: &'a Plan,
+        container: Operation<'c>,
+        module: &'a Module<'a>,
+    ) -> Self {
         Self {
             editor,
             options,
@@ -59,12 +65,19 @@ impl<'a, 'c> BatchContext<'a, 'c> {
 
     /// The function or global of this module that an attribute of `user` names.
     pub fn referenced(&self, user: Operation<'c>, attribute: &str) -> Option<Operation<'c>> {
-        self.symbols.get_or_init(|| Symbols::of(self.container)).find(user.attribute(attribute)?)
+        self.symbols
+            .get_or_init(|| Symbols::of(self.container))
+            .find(user.attribute(attribute)?)
     }
 
     pub fn source_type(&self, ty: Type<'c>) -> Result<Rc<SourceType>> {
-        let read = || SourceType::of(ty).and_then(|read| self.check_type(&read).map(|()| Rc::new(read)));
-        self.source_types.borrow_mut().entry(ty).or_insert_with(|| read().map_err(|error| error.about(ty))).clone()
+        let read =
+            || SourceType::of(ty).and_then(|read| self.check_type(&read).map(|()| Rc::new(read)));
+        self.source_types
+            .borrow_mut()
+            .entry(ty)
+            .or_insert_with(|| read().map_err(|error| error.about(ty)))
+            .clone()
     }
 
     fn check_type(&self, ty: &SourceType) -> Result<()> {
@@ -72,7 +85,10 @@ impl<'a, 'c> BatchContext<'a, 'c> {
         match ty {
             SourceType::Numbers(numbers) => numbers.element.check_available(target),
             SourceType::MemRef(memref) => {
-                memref.fields().filter_map(|field| memref.stated(field)).try_for_each(|it| self.check_index(it))?;
+                memref
+                    .fields()
+                    .filter_map(|field| memref.stated(field))
+                    .try_for_each(|it| self.check_index(it))?;
                 memref.element.element.check_available(target)
             }
             SourceType::Matrix(matrix) => matrix.check_available(target),

@@ -37,7 +37,9 @@ impl<'c> Diagnostics<'c> {
 
     /// The errors in a form that outlives the ops, and can go to another thread.
     pub fn deferred<'d>(&self, context: Context<'d>) -> Vec<DeferredError<'d>> {
-        let defer = |(op, error): &(Operation, Error)| DeferredError::new(context.adopt_location(op.location()), message(*op, error));
+        let defer = |(op, error): &(Operation, Error)| {
+            DeferredError::new(context.adopt_location(op.location()), message(*op, error))
+        };
         self.errors.borrow().iter().map(defer).collect()
     }
 }
@@ -47,12 +49,27 @@ pub fn emit(op: Operation<'_>, error: &Error) {
 }
 
 fn message(op: Operation<'_>, error: &Error) -> String {
-    let own_type = || op.results().chain(op.operands()).next().map(|value| value.ty().to_string());
-    let on_type = error.ty().map(str::to_owned).or_else(own_type).map(|ty| format!(" on '{ty}'"));
-    format!("cannot convert '{}'{} to SPIR-V: {error}", op.name(), on_type.unwrap_or_default())
+    let own_type = || {
+        op.results()
+            .chain(op.operands())
+            .next()
+            .map(|value| value.ty().to_string())
+    };
+    let on_type = error
+        .ty()
+        .map(str::to_owned)
+        .or_else(own_type)
+        .map(|ty| format!(" on '{ty}'"));
+    format!(
+        "cannot convert '{}'{} to SPIR-V: {error}",
+        op.name(),
+        on_type.unwrap_or_default()
+    )
 }
 
 pub fn too_large() -> Error {
     let limit = limits::INSTRUCTIONS;
-    Error::new(format_args!("the module grows past {limit} instructions; use loops or smaller vectors, or split it"))
+    Error::new(format_args!(
+        "the module grows past {limit} instructions; use loops or smaller vectors, or split it"
+    ))
 }

@@ -6,17 +6,20 @@
 //! "mine.trace"(%n)                     "mine.trace"(%n)
 //! ```
 
-use spirvify_ir::{Ty, Val, Vals};
-use spirvify_mlir::{Attribute, Type, Value};
-use spirvify_target::{Error, Result, refuse};
 use super::lowered::Lowered;
 use super::lowering::Lowering;
 use super::parts::{PartLayout, part_types, rebuild_all};
+use spirvify_ir::{Ty, Val, Vals};
+use spirvify_mlir::{Attribute, Type, Value};
+use spirvify_target::{Error, Result, refuse};
 
 impl<'b, 'c> Lowering<'b, 'c> {
     pub fn unconverted(&self, ty: Type<'c>) -> Ty {
-        
-        match self.layout(ty).map(|layout| part_types(self.b, &[layout])).as_deref() {
+        match self
+            .layout(ty)
+            .map(|layout| part_types(self.b, &[layout]))
+            .as_deref()
+        {
             Ok(&[lowered]) if self.batch.types.in_mlir(lowered) == ty => lowered,
             _ => self.batch.types.foreign_type(ty),
         }
@@ -25,8 +28,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
     /// A type of a kept dialect passes between kept ops, and comes in as an argument.
     pub fn foreign_layout(&self, ty: Type<'c>) -> Option<PartLayout<'b>> {
         let options = self.batch.options;
-        let is_kept = !options.kept_dialects.is_empty()
-            && options.keeps_dialect(&ty.dialect());
+        let is_kept = !options.kept_dialects.is_empty() && options.keeps_dialect(&ty.dialect());
         is_kept.then(|| PartLayout::Spirv(self.unconverted(ty)))
     }
 
@@ -35,7 +37,10 @@ impl<'b, 'c> Lowering<'b, 'c> {
         let parts = match self.value(value)? {
             Lowered::Spirv(val) => [val].into(),
             Lowered::MemRef(view) => match (&view.roots[..], view.base.as_integer()) {
-                ([root], Some(0)) => [root.pointer(self.b)].into_iter().chain(view.dynamic_fields(&view.ty)).collect(),
+                ([root], Some(0)) => [root.pointer(self.b)]
+                    .into_iter()
+                    .chain(view.dynamic_fields(&view.ty))
+                    .collect(),
                 _ => refuse!(
                     "a kept op needs a memref that is a view of one buffer, with that buffer's elements; lower the op first"
                 ),
@@ -46,9 +51,13 @@ impl<'b, 'c> Lowering<'b, 'c> {
     }
 
     pub fn bind_from_source_type(&self, value: Value<'c>, val: Val<'b>) -> Result<()> {
-        let layout = [self.foreign_layout(value.ty()).map_or_else(|| self.layout(value.ty()), Ok)?];
+        let layout = [self
+            .foreign_layout(value.ty())
+            .map_or_else(|| self.layout(value.ty()), Ok)?];
         if let [PartLayout::MemRef { .. }] = layout {
-            let cause = format_args!("a kept op cannot make a memref, since its buffer must be known; lower it first");
+            let cause = format_args!(
+                "a kept op cannot make a memref, since its buffer must be known; lower it first"
+            );
             return Err(Error::new(cause).about(value.ty()));
         }
         let parts = self.cast_unless_alike(&[val], &part_types(self.b, &layout));
@@ -61,7 +70,10 @@ impl<'b, 'c> Lowering<'b, 'c> {
             (&[value], &[ty]) if self.are_alike(value.ty(), ty) => [value].into(),
             _ => {
                 let attributes = Attribute::dictionary(self.batch.container.context(), &[]);
-                let cast = self.batch.types.foreign_op("builtin.unrealized_conversion_cast", attributes);
+                let cast = self
+                    .batch
+                    .types
+                    .foreign_op("builtin.unrealized_conversion_cast", attributes);
                 self.b.foreign(cast, values, types, &[], &[])
             }
         }

@@ -1,5 +1,7 @@
 //! The vector logic's operations on fragments, as SPIR-V.
 
+use super::lowered::Lowered;
+use super::lowering::Lowering;
 use crate::analysis::types::SourceType;
 use crate::vectors::{Backend, Vector};
 use smallvec::SmallVec;
@@ -10,8 +12,6 @@ use spirvify_mlir::{Operation, Value};
 use spirvify_target::{Capability, Error, Result, Scalar, extension, refuse};
 use spirvify_types::{Element, Shape, VectorType};
 use std::rc::Rc;
-use super::lowered::Lowered;
-use super::lowering::Lowering;
 
 impl<'b> Lowered<'b> {
     pub fn to_vector(&self, ty: &VectorType) -> Rc<Vector<Num<'b>>> {
@@ -39,10 +39,18 @@ impl<'b, 'c> Backend<'c> for Lowering<'b, 'c> {
         Ok(self.value(value)?.to_vector(&ty))
     }
 
-    fn vector_to_update(&self, value: Value<'c>, user: Operation<'c>) -> Result<Rc<Vector<Num<'b>>>> {
+    fn vector_to_update(
+        &self,
+        value: Value<'c>,
+        user: Operation<'c>,
+    ) -> Result<Rc<Vector<Num<'b>>>> {
         let vector = self.vector(value)?;
         // From another block, the one use may be lowered more than once.
-        if value.has_one_use() && value.defining_op().is_some_and(|op| op.block() == user.block()) {
+        if value.has_one_use()
+            && value
+                .defining_op()
+                .is_some_and(|op| op.block() == user.block())
+        {
             self.values.borrow_mut().remove(&value);
         }
         Ok(vector)
@@ -52,7 +60,9 @@ impl<'b, 'c> Backend<'c> for Lowering<'b, 'c> {
         let SourceType::Numbers(ty) = &*self.batch.source_type(value.ty())? else {
             refuse!("it does not work on numbers")
         };
-        if !self.batch.options.split_bodies && (ty.shape.len() > 1 || !self.lengths().contains(&ty.lanes())) {
+        if !self.batch.options.split_bodies
+            && (ty.shape.len() > 1 || !self.lengths().contains(&ty.lanes()))
+        {
             return Err(Error::new(format_args!(
                 "SPIR-V has no such vector, and run-vector-unrolling is off; turn it on"
             ))
@@ -78,7 +88,11 @@ impl<'b, 'c> Backend<'c> for Lowering<'b, 'c> {
     }
 
     fn is_constant(&self, fragment: Num<'b>) -> bool {
-        let first = if fragment.val.is_bundle() { fragment.val.operand(0) } else { fragment.val };
+        let first = if fragment.val.is_bundle() {
+            fragment.val.operand(0)
+        } else {
+            fragment.val
+        };
         matches!(first.op(), Op::Constant | Op::Undef)
     }
 
@@ -88,7 +102,12 @@ impl<'b, 'c> Backend<'c> for Lowering<'b, 'c> {
 
     fn assemble(&self, picks: &[(Num<'b>, usize)]) -> Num<'b> {
         picks[0].0.with(
-            self.b.assemble(&picks.iter().map(|&(fragment, lane)| (fragment.val, lane)).collect::<SmallVec<_, 4>>()),
+            self.b.assemble(
+                &picks
+                    .iter()
+                    .map(|&(fragment, lane)| (fragment.val, lane))
+                    .collect::<SmallVec<_, 4>>(),
+            ),
         )
     }
 
@@ -141,7 +160,9 @@ impl<'b, 'c> Backend<'c> for Lowering<'b, 'c> {
             let sum = fragment.with(dot(fragment.val, fragment.val.literal(1.0)));
             return start.map_or(sum, |start| how.apply(start, sum));
         }
-        let lanes: Vals = (0..fragment.lanes()).map(|lane| fragment.val.lane(lane)).collect();
+        let lanes: Vals = (0..fragment.lanes())
+            .map(|lane| fragment.val.lane(lane))
+            .collect();
         start
             .into_iter()
             .chain(lanes.into_iter().map(|lane| fragment.with(lane)))
@@ -150,7 +171,8 @@ impl<'b, 'c> Backend<'c> for Lowering<'b, 'c> {
     }
 
     fn reduce_at_once(&self, how: Combiner, fragment: Num<'b>) -> Option<Num<'b>> {
-        let product = Some(fragment.val).filter(|product| how == Combiner::Add && product.lanes() > 1)?;
+        let product =
+            Some(fragment.val).filter(|product| how == Combiner::Add && product.lanes() > 1)?;
         match product.op() {
             Op::FMul
                 if !product.is_exact()
@@ -169,8 +191,16 @@ impl<'b, 'c> Backend<'c> for Lowering<'b, 'c> {
         self.b.fast_math().contains(FastMath::REASSOC)
     }
 
-    fn choose(&self, condition: Num<'b>, then: &dyn Fn() -> Num<'b>, otherwise: Num<'b>) -> Num<'b> {
-        otherwise.with(self.b.choose_or(condition.val, || then().val, otherwise.val))
+    fn choose(
+        &self,
+        condition: Num<'b>,
+        then: &dyn Fn() -> Num<'b>,
+        otherwise: Num<'b>,
+    ) -> Num<'b> {
+        otherwise.with(
+            self.b
+                .choose_or(condition.val, || then().val, otherwise.val),
+        )
     }
 
     fn when(&self, condition: Num<'b>, then: &dyn Fn()) {
@@ -186,15 +216,26 @@ impl<'b, 'c> Backend<'c> for Lowering<'b, 'c> {
     }
 
     fn load(&self, buffer: &Self::Buffer, indices: &[Num<'b>], lanes: usize) -> Num<'b> {
-        buffer.load(&indices.iter().map(|index| index.val).collect::<Vals>(), lanes)
+        buffer.load(
+            &indices.iter().map(|index| index.val).collect::<Vals>(),
+            lanes,
+        )
     }
 
     fn store(&self, buffer: &Self::Buffer, indices: &[Num<'b>], fragment: Num<'b>) {
-        self.store_into(buffer, &indices.iter().map(|index| index.val).collect::<Vals>(), fragment);
+        self.store_into(
+            buffer,
+            &indices.iter().map(|index| index.val).collect::<Vals>(),
+            fragment,
+        );
     }
 
     fn advance(&self, index: Num<'b>, offset: usize) -> Num<'b> {
-        if offset == 0 { index } else { self.b.sharing(|| index.val + offset).into() }
+        if offset == 0 {
+            index
+        } else {
+            self.b.sharing(|| index.val + offset).into()
+        }
     }
 }
 
@@ -202,28 +243,38 @@ impl<'b, 'c> Backend<'c> for Lowering<'b, 'c> {
 const DOT_LANES: std::ops::RangeInclusive<usize> = 2..=4;
 
 fn dot<'b>(left: Val<'b>, right: Val<'b>) -> Val<'b> {
-    left.b.pure(Op::Dot, left.ty().with_lanes(1), &[left, right], Detail::None)
+    left.b.pure(
+        Op::Dot,
+        left.ty().with_lanes(1),
+        &[left, right],
+        Detail::None,
+    )
 }
 
 /// The sum of a product of two extended `vector<4xi8>`, if the target has an instruction for it.
 fn byte_dot_product(product: Val<'_>) -> Option<Val<'_>> {
     let (b, mut factors) = (product.b, product.operands());
     let is_extended_bytes = |factor: &Val| {
-        matches!(factor.op(), Op::SConvert | Op::UConvert) && factor.operand(0).ty() == Ty::number(Scalar::I8, 4)
+        matches!(factor.op(), Op::SConvert | Op::UConvert)
+            && factor.operand(0).ty() == Ty::number(Scalar::I8, 4)
     };
     let target = b.target();
     let has_instruction = target.has(Capability::DotProduct)
         && target.has(Capability::DotProductInput4x8BitPacked)
         && target.has_extension(extension::INTEGER_DOT_PRODUCT);
-    if !factors.iter().all(is_extended_bytes)
-        || product.scalar() != Scalar::I32
-        || !has_instruction
+    if !factors.iter().all(is_extended_bytes) || product.scalar() != Scalar::I32 || !has_instruction
     {
         return None;
     }
     factors.sort_by_key(|factor| factor.op() == Op::UConvert);
-    let op = [Op::UDot, Op::SUDot, Op::SDot][factors.iter().filter(|factor| factor.op() == Op::SConvert).count()];
-    let packed: Vals = factors.iter().map(|factor| factor.operand(0).reinterpret(Ty::I32)).collect();
+    let op = [Op::UDot, Op::SUDot, Op::SDot][factors
+        .iter()
+        .filter(|factor| factor.op() == Op::SConvert)
+        .count()];
+    let packed: Vals = factors
+        .iter()
+        .map(|factor| factor.operand(0).reinterpret(Ty::I32))
+        .collect();
     Some(b.pure(
         op,
         Ty::I32,

@@ -1,6 +1,7 @@
 //! The versions of a function. Logical addressing cannot pass a pointer to a buffer, so a function that takes
 //! memrefs is lowered once for each set of roots that it is called with.
 
+use super::emit::ParameterDecoration;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use spirvify_emulate::memory::Storage;
@@ -8,7 +9,6 @@ use spirvify_ir::{Symbol, Val};
 use spirvify_mlir::Operation;
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use super::emit::ParameterDecoration;
 
 /// What a callee must know of one memref argument. A root without a symbol is passed as a pointer.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -32,7 +32,11 @@ pub struct Instance<'c> {
 
 impl<'c> Instance<'c> {
     pub fn as_written(function: Operation<'c>) -> Self {
-        Self { function, symbol: None, buffers: None }
+        Self {
+            function,
+            symbol: None,
+            buffers: None,
+        }
     }
 }
 
@@ -49,7 +53,6 @@ impl<'c> Instances<'c> {
         self.pending.borrow_mut().pop_front()
     }
 }
-
 
 /// The parameters that have a decoration.
 pub type Decorated<'b> = Vec<(Val<'b>, ParameterDecoration)>;

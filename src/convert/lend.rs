@@ -4,10 +4,10 @@
 //! module { @a  @host  @b }   ->   module { @host }   and the batches   module { @a }   module { @b }
 //! ```
 
-use rustc_hash::FxHashMap;
-use spirvify_mlir::{Block, Editor, Inserter, InsertionPoint, Operation, Root};
 use super::plan::Plan;
 use super::summary::Role;
+use rustc_hash::FxHashMap;
+use spirvify_mlir::{Block, Editor, Inserter, InsertionPoint, Operation, Root};
 
 /// The batches of all plans, in order. Each is a `builtin.module` that holds its members.
 pub fn take_out<'c>(root: &mut Root<'c>, plans: &[Plan]) -> Vec<spirvify_mlir::Module<'c>> {
@@ -15,8 +15,14 @@ pub fn take_out<'c>(root: &mut Root<'c>, plans: &[Plan]) -> Vec<spirvify_mlir::M
         let mut all = Vec::new();
         for (plan, module) in plans.iter().zip(modules_of(root, plans)) {
             let members: Vec<_> = module.children().collect();
-            let inserter = Inserter { editor, location: module.location(), at: InsertionPoint::EndOf(module.body(0)) };
-            let batches: Vec<_> = (0..plan.batches.count).map(|_| inserter.container("builtin.module", &[])).collect();
+            let inserter = Inserter {
+                editor,
+                location: module.location(),
+                at: InsertionPoint::EndOf(module.body(0)),
+            };
+            let batches: Vec<_> = (0..plan.batches.count)
+                .map(|_| inserter.container("builtin.module", &[]))
+                .collect();
             for (member, &number) in members.into_iter().zip(&plan.batches.of_member) {
                 if let Some(number) = number {
                     editor.move_op(member, InsertionPoint::EndOf(batches[number].body(0)));
@@ -56,23 +62,39 @@ pub fn give_back<'a, 'c>(
             batches.push(batch);
         }
         let others = restore_order(editor, plan, module.body(0), &batches);
-        returned.push(Returned { plan, module, batches, others });
+        returned.push(Returned {
+            plan,
+            module,
+            batches,
+            others,
+        });
     }
     returned
 }
 
 /// Merges the members that stayed with those of each batch, all of which are still in order. Returns the
 /// members whose role is [`Role::Other`].
-fn restore_order<'c>(editor: &Editor<'c>, plan: &Plan, body: Block<'c>, batches: &[Operation<'c>]) -> Vec<Operation<'c>> {
+fn restore_order<'c>(
+    editor: &Editor<'c>,
+    plan: &Plan,
+    body: Block<'c>,
+    batches: &[Operation<'c>],
+) -> Vec<Operation<'c>> {
     let mut stayed = body.operations().peekable();
-    let mut lent: Vec<_> = batches.iter().map(|batch| batch.body(0).operations()).collect();
+    let mut lent: Vec<_> = batches
+        .iter()
+        .map(|batch| batch.body(0).operations())
+        .collect();
     let mut others = Vec::new();
     for (member, &number) in plan.summary.members.iter().zip(&plan.batches.of_member) {
         let Some(number) = number else {
             others.extend(stayed.next().filter(|_| member.role == Role::Other));
             continue;
         };
-        let at = stayed.peek().copied().map_or(InsertionPoint::EndOf(body), InsertionPoint::Before);
+        let at = stayed
+            .peek()
+            .copied()
+            .map_or(InsertionPoint::EndOf(body), InsertionPoint::Before);
         let op = loop {
             match lent[number].next().expect("each member is in its batch") {
                 op if op.id() == member.id => break op,
@@ -95,6 +117,10 @@ fn modules_of<'c>(root: Operation<'c>, plans: &[Plan]) -> Vec<Operation<'c>> {
     {
         return vec![root];
     }
-    let by_id: FxHashMap<_, _> = root.modules().into_iter().map(|module| (module.id(), module)).collect();
+    let by_id: FxHashMap<_, _> = root
+        .modules()
+        .into_iter()
+        .map(|module| (module.id(), module))
+        .collect();
     plans.iter().map(|plan| by_id[&plan.module]).collect()
 }

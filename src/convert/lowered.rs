@@ -42,7 +42,9 @@ impl<'b> Lowered<'b> {
     pub fn into_view(self) -> Result<Rc<View<'b>>> {
         match self {
             Self::MemRef(view) => Ok(view),
-            Self::Spirv(_) => refuse!("an image can only be read, one element at a time; use memref.load"),
+            Self::Spirv(_) => {
+                refuse!("an image can only be read, one element at a time; use memref.load")
+            }
             _ => refuse!("it works on a tensor; bufferize first"),
         }
     }
@@ -54,4 +56,3 @@ impl<'b> Lowered<'b> {
         }
     }
 }
-

@@ -1,5 +1,8 @@
 //! The state of one function's lowering. The files around this one add its methods, dialect by dialect.
 
+use super::allocations::Allocations;
+use super::context::BatchContext;
+use super::lowered::Lowered;
 use crate::vectors::VectorOp;
 use rustc_hash::FxHashMap;
 use spirvify_emulate::numbers::Rule;
@@ -7,9 +10,6 @@ use spirvify_ir::{Builder, FastMath};
 use spirvify_mlir::{Attribute, HandleMap, Location, OpName, Operation, Value};
 use spirvify_target::Result;
 use std::cell::{Cell, RefCell};
-use super::allocations::Allocations;
-use super::context::BatchContext;
-use super::lowered::Lowered;
 
 pub struct Lowering<'b, 'c> {
     pub batch: &'b BatchContext<'b, 'c>,
@@ -26,7 +26,12 @@ pub struct Lowering<'b, 'c> {
 }
 
 impl<'b, 'c> Lowering<'b, 'c> {
-    pub fn new(batch: &'b BatchContext<'b, 'c>, handlers: &'b Handlers<'c>, b: &'b Builder<'b>, function: Operation<'c>) -> Self {
+    pub fn new(
+        batch: &'b BatchContext<'b, 'c>,
+        handlers: &'b Handlers<'c>,
+        b: &'b Builder<'b>,
+        function: Operation<'c>,
+    ) -> Self {
         let mut origins = Vec::with_capacity(16);
         origins.push(function.into());
         Self {
@@ -51,7 +56,10 @@ pub struct Origin<'c> {
 
 impl<'c> From<Operation<'c>> for Origin<'c> {
     fn from(op: Operation<'c>) -> Self {
-        Self { op, location: op.location() }
+        Self {
+            op,
+            location: op.location(),
+        }
     }
 }
 

@@ -61,7 +61,10 @@ pub fn run(root: &mut Root<'_>, options: &Options) -> Option<()> {
     context.load_dialects(PASS.dependent_dialects);
     let (plans, is_planned) = plan::make(root, options)?;
 
-    let jobs: Vec<_> = plans.iter().flat_map(|plan| (0..plan.batches.count).map(move |number| (plan, number))).collect();
+    let jobs: Vec<_> = plans
+        .iter()
+        .flat_map(|plan| (0..plan.batches.count).map(move |number| (plan, number)))
+        .collect();
     let mut batches = lend::take_out(root, &plans);
     let outcomes = edit_in_parallel(
         context,

@@ -3,23 +3,47 @@
 use crate::vectors::{SPLIT_BODIES, SPLIT_SIGNATURES};
 use spirvify_mlir::{Operation, OptionInfo, PassOptions};
 
-const GPU_MODULES: OptionInfo =
-    OptionInfo::new("convert-gpu-modules", "false", "Convert only GPU modules, and keep each beside its SPIR-V module");
-const NEST: OptionInfo =
-    OptionInfo::new("nest-in-gpu-module", "false", "With convert-gpu-modules, put each SPIR-V module inside its GPU module");
-const WIDE_INDEX: OptionInfo = OptionInfo::new("use-64bit-index", "false", "Make index 64 bits wide instead of 32");
+const GPU_MODULES: OptionInfo = OptionInfo::new(
+    "convert-gpu-modules",
+    "false",
+    "Convert only GPU modules, and keep each beside its SPIR-V module",
+);
+const NEST: OptionInfo = OptionInfo::new(
+    "nest-in-gpu-module",
+    "false",
+    "With convert-gpu-modules, put each SPIR-V module inside its GPU module",
+);
+const WIDE_INDEX: OptionInfo = OptionInfo::new(
+    "use-64bit-index",
+    "false",
+    "Make index 64 bits wide instead of 32",
+);
 const FAST_REDUCTIONS: OptionInfo = OptionInfo::new(
     "fast-reductions",
     "false",
     "Assume that float reductions see no NaN, ignore the sign of zero and may be reordered",
 );
-const NONNEGATIVE_REM: OptionInfo =
-    OptionInfo::new("assume-nonnegative-index-rem", "false", "Assume that index.rems sees no negative operand");
-const KEEP_DIALECTS: OptionInfo =
-    OptionInfo::new("keep-dialects", "", "Leave the ops of these dialects, separated by commas, for later passes");
+const NONNEGATIVE_REM: OptionInfo = OptionInfo::new(
+    "assume-nonnegative-index-rem",
+    "false",
+    "Assume that index.rems sees no negative operand",
+);
+const KEEP_DIALECTS: OptionInfo = OptionInfo::new(
+    "keep-dialects",
+    "",
+    "Leave the ops of these dialects, separated by commas, for later passes",
+);
 
-pub const ALL: &[OptionInfo] =
-    &[SPLIT_SIGNATURES, SPLIT_BODIES, GPU_MODULES, NEST, WIDE_INDEX, FAST_REDUCTIONS, NONNEGATIVE_REM, KEEP_DIALECTS];
+pub const ALL: &[OptionInfo] = &[
+    SPLIT_SIGNATURES,
+    SPLIT_BODIES,
+    GPU_MODULES,
+    NEST,
+    WIDE_INDEX,
+    FAST_REDUCTIONS,
+    NONNEGATIVE_REM,
+    KEEP_DIALECTS,
+];
 
 /// `docs/passes.md` explains each.
 pub struct Options {
@@ -50,7 +74,10 @@ impl Options {
             index_width: if given.flag(&WIDE_INDEX) { 64 } else { 32 },
             fast_reductions: given.flag(&FAST_REDUCTIONS),
             nonnegative_index_rem: given.flag(&NONNEGATIVE_REM),
-            kept_dialects: dialects.filter(|name| !name.is_empty()).map(String::from).collect(),
+            kept_dialects: dialects
+                .filter(|name| !name.is_empty())
+                .map(String::from)
+                .collect(),
         }
     }
 
@@ -60,8 +87,13 @@ impl Options {
 
     /// Functions and modules are converted, whatever their dialect.
     pub(super) fn keeps(&self, op_name: &str) -> bool {
-        op_name.split_once('.').is_some_and(|(dialect, _)| self.keeps_dialect(dialect))
-            && !matches!(op_name, "gpu.module" | "gpu.func" | "gpu.return" | "func.func" | "func.return")
+        op_name
+            .split_once('.')
+            .is_some_and(|(dialect, _)| self.keeps_dialect(dialect))
+            && !matches!(
+                op_name,
+                "gpu.module" | "gpu.func" | "gpu.return" | "func.func" | "func.return"
+            )
     }
 
     pub(super) fn keeps_anything_in(&self, module: Operation<'_>) -> bool {

@@ -6,8 +6,10 @@
 //! memref<?x4xf32>         ->   i32, the size that the type leaves open
 //! ```
 
-use crate::vectors;
+use super::lowered::Lowered;
+use super::lowering::Lowering;
 use crate::analysis::types::SourceType;
+use crate::vectors;
 use crate::vectors::Vector;
 use spirvify_emulate::memory::{Place, Root, Roots, Storage, View};
 use spirvify_emulate::numbers::Num;
@@ -16,8 +18,6 @@ use spirvify_mlir::Type;
 use spirvify_target::{Result, StorageClass};
 use spirvify_types::{MemRefType, VectorType};
 use std::rc::Rc;
-use super::lowered::Lowered;
-use super::lowering::Lowering;
 
 pub type Types = smallvec::SmallVec<Ty, 8>;
 
@@ -39,10 +39,22 @@ pub enum PartLayout<'b> {
 impl<'b> PartLayout<'b> {
     /// Makes room for this value too, and says whether that changed anything.
     pub fn widen(&mut self, value: &Lowered<'b>) -> bool {
-        let (Self::MemRef { roots, has_base, .. }, Lowered::MemRef(view)) = (self, value) else { return false };
+        let (
+            Self::MemRef {
+                roots, has_base, ..
+            },
+            Lowered::MemRef(view),
+        ) = (self, value)
+        else {
+            return false;
+        };
         let before = (roots.len(), *has_base);
-        let new: Roots =
-            view.roots.iter().filter(|&root| !roots.iter().any(|known| Rc::ptr_eq(known, root))).cloned().collect();
+        let new: Roots = view
+            .roots
+            .iter()
+            .filter(|&root| !roots.iter().any(|known| Rc::ptr_eq(known, root)))
+            .cloned()
+            .collect();
         roots.extend(new);
         *has_base |= view.base.as_integer() != Some(0);
         before != (roots.len(), *has_base)
@@ -57,7 +69,9 @@ impl<'b> PartLayout<'b> {
                     1 => Num::from_parts(ty.element, &[next(Ty::number(scalar, lanes))]),
                     _ => Num::from_parts(
                         ty.element,
-                        &(0..count).map(|_| next(Ty::number(scalar, lanes))).collect::<Vals>(),
+                        &(0..count)
+                            .map(|_| next(Ty::number(scalar, lanes)))
+                            .collect::<Vals>(),
                     ),
                 };
                 if *width == ty.lanes() {
@@ -66,10 +80,24 @@ impl<'b> PartLayout<'b> {
                     Vector::build(ty.clone(), *width, |span| fragment(span.len())).into()
                 }
             }
-            Self::MemRef { ty, roots, has_base } => {
-                let [selector, base] = [roots.len() > 1, *has_base]
-                    .map(|is_carried| if is_carried { next(b.index_type()) } else { b.index(0) });
-                View { selector, base, ..View::new(b, ty.clone(), roots.clone(), || next(b.index_type())) }.into()
+            Self::MemRef {
+                ty,
+                roots,
+                has_base,
+            } => {
+                let [selector, base] = [roots.len() > 1, *has_base].map(|is_carried| {
+                    if is_carried {
+                        next(b.index_type())
+                    } else {
+                        b.index(0)
+                    }
+                });
+                View {
+                    selector,
+                    base,
+                    ..View::new(b, ty.clone(), roots.clone(), || next(b.index_type()))
+                }
+                .into()
             }
             Self::Spirv(ty) => Lowered::Spirv(next(*ty)),
         }
@@ -79,11 +107,22 @@ impl<'b> PartLayout<'b> {
         match self {
             Self::Numbers { ty, width } => {
                 let (scalar, count) = ty.element.parts(b.target());
-                let mut add = |lanes| types.extend(std::iter::repeat_n(Ty::number(scalar, lanes), count));
-                if *width == ty.lanes() { add(*width) } else { vectors::fragment_lengths(ty, *width).for_each(add) }
+                let mut add =
+                    |lanes| types.extend(std::iter::repeat_n(Ty::number(scalar, lanes), count));
+                if *width == ty.lanes() {
+                    add(*width)
+                } else {
+                    vectors::fragment_lengths(ty, *width).for_each(add)
+                }
             }
-            Self::MemRef { ty, roots, has_base } => {
-                let count = usize::from(roots.len() > 1) + usize::from(*has_base) + ty.dynamic_fields().count();
+            Self::MemRef {
+                ty,
+                roots,
+                has_base,
+            } => {
+                let count = usize::from(roots.len() > 1)
+                    + usize::from(*has_base)
+                    + ty.dynamic_fields().count();
                 types.extend(std::iter::repeat_n(b.index_type(), count));
             }
             Self::Spirv(ty) => types.push(*ty),
@@ -93,12 +132,20 @@ impl<'b> PartLayout<'b> {
 
 /// Makes room in each layout for its value, and says whether that changed any.
 pub fn widen_all<'b>(layouts: &mut [PartLayout<'b>], values: &[Lowered<'b>]) -> bool {
-    layouts.iter_mut().zip(values).map(|(layout, value)| layout.widen(value)).filter(|&changed| changed).count() > 0
+    layouts
+        .iter_mut()
+        .zip(values)
+        .map(|(layout, value)| layout.widen(value))
+        .filter(|&changed| changed)
+        .count()
+        > 0
 }
 
 pub fn part_types<'b>(b: &'b Builder, layouts: &[PartLayout<'b>]) -> Types {
     let mut types = Types::new();
-    layouts.iter().for_each(|layout| layout.part_types(b, &mut types));
+    layouts
+        .iter()
+        .for_each(|layout| layout.part_types(b, &mut types));
     types
 }
 
@@ -108,7 +155,10 @@ pub fn rebuild_all<'b>(
     parts: impl IntoIterator<Item = Val<'b>>,
 ) -> Vec<Lowered<'b>> {
     let mut parts = parts.into_iter();
-    layouts.iter().map(|layout| layout.rebuild(b, &mut |_| parts.next().expect("a value for each part"))).collect()
+    layouts
+        .iter()
+        .map(|layout| layout.rebuild(b, &mut |_| parts.next().expect("a value for each part")))
+        .collect()
 }
 
 /// Variables that hold a list of values.
@@ -119,11 +169,20 @@ pub struct StackSlots<'b> {
 
 impl<'b> StackSlots<'b> {
     pub fn new(b: &'b Builder, layouts: Vec<PartLayout<'b>>) -> Self {
-        Self { variables: part_types(b, &layouts).into_iter().map(|ty| Variable::new(b, ty)).collect(), layouts }
+        Self {
+            variables: part_types(b, &layouts)
+                .into_iter()
+                .map(|ty| Variable::new(b, ty))
+                .collect(),
+            layouts,
+        }
     }
 
     pub fn store_parts(&self, parts: &[Val<'b>]) {
-        self.variables.iter().zip(parts).for_each(|(variable, &part)| variable.store(part));
+        self.variables
+            .iter()
+            .zip(parts)
+            .for_each(|(variable, &part)| variable.store(part));
     }
 
     pub fn store(&self, lowering: &Lowering<'b, '_>, values: &[Lowered<'b>]) {
@@ -131,7 +190,11 @@ impl<'b> StackSlots<'b> {
     }
 
     pub fn load(&self, b: &'b Builder) -> Vec<Lowered<'b>> {
-        rebuild_all(b, &self.layouts, self.variables.iter().map(|variable| variable.load()))
+        rebuild_all(
+            b,
+            &self.layouts,
+            self.variables.iter().map(|variable| variable.load()),
+        )
     }
 }
 
@@ -141,19 +204,31 @@ impl<'b, 'c> Lowering<'b, 'c> {
         self.layout_by(ty, vectors::natural_width)
     }
 
-    pub fn layout_by(&self, ty: Type<'c>, width: fn(&VectorType, &[usize]) -> usize) -> Result<PartLayout<'b>> {
+    pub fn layout_by(
+        &self,
+        ty: Type<'c>,
+        width: fn(&VectorType, &[usize]) -> usize,
+    ) -> Result<PartLayout<'b>> {
         Ok(match &*self.batch.source_type(ty)? {
-            SourceType::Numbers(ty) => {
-                PartLayout::Numbers { ty: ty.clone(), width: width(ty, self.b.target().vector_lengths()) }
-            }
-            SourceType::MemRef(ty) => PartLayout::MemRef { ty: ty.clone(), roots: Roots::new(), has_base: false },
+            SourceType::Numbers(ty) => PartLayout::Numbers {
+                ty: ty.clone(),
+                width: width(ty, self.b.target().vector_lengths()),
+            },
+            SourceType::MemRef(ty) => PartLayout::MemRef {
+                ty: ty.clone(),
+                roots: Roots::new(),
+                has_base: false,
+            },
             SourceType::Image(image) => PartLayout::Spirv(image.pointer(self.b.module)),
             SourceType::Matrix(matrix) => PartLayout::Spirv(matrix.in_spirv(self.b.module)),
             SourceType::Spirv => PartLayout::Spirv(self.batch.types.foreign_type(ty)),
         })
     }
 
-    pub fn layouts(&self, types: impl IntoIterator<Item = Type<'c>>) -> Result<Vec<PartLayout<'b>>> {
+    pub fn layouts(
+        &self,
+        types: impl IntoIterator<Item = Type<'c>>,
+    ) -> Result<Vec<PartLayout<'b>>> {
         types.into_iter().map(|ty| self.layout(ty)).collect()
     }
 
@@ -162,25 +237,49 @@ impl<'b, 'c> Lowering<'b, 'c> {
         if let PartLayout::MemRef { ty, roots, .. } = layout
             && roots.is_empty()
         {
-            let storage =
-                Storage::new(&ty.element, Some(1), StorageClass::Function, self.b.target(), &self.batch.summary.usage)?;
-            roots.push(Root::new(storage, Place::Pointer(self.b.allocate(storage.pointee(self.b.module)))));
+            let storage = Storage::new(
+                &ty.element,
+                Some(1),
+                StorageClass::Function,
+                self.b.target(),
+                &self.batch.summary.usage,
+            )?;
+            roots.push(Root::new(
+                storage,
+                Place::Pointer(self.b.allocate(storage.pointee(self.b.module))),
+            ));
         }
         Ok(())
     }
 
     pub fn flatten(&self, layout: &PartLayout<'b>, value: &Lowered<'b>, parts: &mut Vals<'b>) {
         match (layout, value) {
-            (PartLayout::Numbers { ty, width }, Lowered::Number(number)) if *width == ty.lanes() => {
-                if number.val.is_bundle() { parts.extend(number.val.parts()) } else { parts.push(number.val) }
+            (PartLayout::Numbers { ty, width }, Lowered::Number(number))
+                if *width == ty.lanes() =>
+            {
+                if number.val.is_bundle() {
+                    parts.extend(number.val.parts())
+                } else {
+                    parts.push(number.val)
+                }
             }
             (PartLayout::Numbers { ty, width }, _) => {
                 let vector = value.to_vector(ty);
                 parts.extend(
-                    vectors::regroup(self, &vector, *width).fragments.iter().flat_map(|fragment| fragment.val.parts()),
+                    vectors::regroup(self, &vector, *width)
+                        .fragments
+                        .iter()
+                        .flat_map(|fragment| fragment.val.parts()),
                 );
             }
-            (PartLayout::MemRef { ty, roots, has_base }, Lowered::MemRef(view)) => {
+            (
+                PartLayout::MemRef {
+                    ty,
+                    roots,
+                    has_base,
+                },
+                Lowered::MemRef(view),
+            ) => {
                 parts.extend((roots.len() > 1).then(|| view.selector_among(roots)));
                 parts.extend(has_base.then_some(view.base));
                 parts.extend(view.dynamic_fields(ty));
@@ -192,7 +291,10 @@ impl<'b, 'c> Lowering<'b, 'c> {
 
     pub fn flatten_all(&self, layouts: &[PartLayout<'b>], values: &[Lowered<'b>]) -> Vals<'b> {
         let mut parts = Vals::new();
-        layouts.iter().zip(values).for_each(|(layout, value)| self.flatten(layout, value, &mut parts));
+        layouts
+            .iter()
+            .zip(values)
+            .for_each(|(layout, value)| self.flatten(layout, value, &mut parts));
         parts
     }
 }

@@ -8,14 +8,14 @@
 //!                                         %x = spirv.CompositeExtract %both[0]    %y = ... %both[1]
 //! ```
 
+use super::lowered::Lowered;
+use super::lowering::Lowering;
+use super::parts::PartLayout;
 use smallvec::SmallVec;
 use spirvify_emulate::memory::View;
 use spirvify_ir::{Composite, Detail, Op, StorageClassFacts, Ty, Val, Vals};
 use spirvify_mlir::Type;
 use spirvify_target::{Result, limits, refuse};
-use super::lowered::Lowered;
-use super::lowering::Lowering;
-use super::parts::PartLayout;
 
 impl<'b, 'c> Lowering<'b, 'c> {
     /// Nothing, the one part, or a struct of them all.
@@ -23,7 +23,9 @@ impl<'b, 'c> Lowering<'b, 'c> {
         Ok(match *parts {
             [] => Ty::Void,
             [only] => only,
-            _ if parts.len() <= limits::STRUCT_MEMBERS => self.b.module.ty(Composite::Struct(parts.into())),
+            _ if parts.len() <= limits::STRUCT_MEMBERS => {
+                self.b.module.ty(Composite::Struct(parts.into()))
+            }
             _ => refuse!(
                 "its signature has over {} parts, more than a struct holds; pass a buffer instead",
                 limits::STRUCT_MEMBERS
@@ -32,14 +34,21 @@ impl<'b, 'c> Lowering<'b, 'c> {
     }
 
     pub fn pack(&self, ty: Ty, parts: &[Val<'b>]) -> Val<'b> {
-        if let [only] = parts { *only } else { self.b.construct(ty, parts) }
+        if let [only] = parts {
+            *only
+        } else {
+            self.b.construct(ty, parts)
+        }
     }
 
     pub fn unpack(&self, packed: Val<'b>, parts: &[Ty]) -> Vals<'b> {
         if parts.len() == 1 {
             [packed].into()
         } else {
-            (0..).zip(parts).map(|(position, &ty)| packed.member(position, ty)).collect()
+            (0..)
+                .zip(parts)
+                .map(|(position, &ty)| packed.member(position, ty))
+                .collect()
         }
     }
 
@@ -53,7 +62,9 @@ impl<'b, 'c> Lowering<'b, 'c> {
                         "it returns a memref to callers outside the module; make it private, or take the buffer as an argument"
                     );
                 }
-                layouts.push(PartLayout::Spirv(self.argument_storage(ty)?.pointer(self.b.module)));
+                layouts.push(PartLayout::Spirv(
+                    self.argument_storage(ty)?.pointer(self.b.module),
+                ));
             }
             layouts.push(layout);
         }
@@ -68,7 +79,9 @@ impl<'b, 'c> Lowering<'b, 'c> {
                     && !wanted.class.is_private()
                     && view.base.as_integer() == Some(0) =>
             {
-                Ok(root.pointer(self.b).reinterpret(wanted.pointer(self.b.module)))
+                Ok(root
+                    .pointer(self.b)
+                    .reinterpret(wanted.pointer(self.b.module)))
             }
             _ => refuse!(
                 "callers outside the module can be given only a view of one shared buffer, in its own memory space; make the function private"
@@ -76,7 +89,12 @@ impl<'b, 'c> Lowering<'b, 'c> {
         }
     }
 
-    pub fn send_results(&self, layouts: &[PartLayout<'b>], values: &[Lowered<'b>], result: Ty) -> Result<()> {
+    pub fn send_results(
+        &self,
+        layouts: &[PartLayout<'b>],
+        values: &[Lowered<'b>],
+        result: Ty,
+    ) -> Result<()> {
         let mut sent = SmallVec::<_, 2>::new();
         for value in values {
             if let Lowered::MemRef(view) = value {
@@ -86,7 +104,12 @@ impl<'b, 'c> Lowering<'b, 'c> {
         }
         match &self.flatten_all(layouts, &sent)[..] {
             [] => self.b.effect(Op::Return, Ty::Void, &[], Detail::None),
-            parts => self.b.effect(Op::ReturnValue, Ty::Void, &[self.pack(result, parts)], Detail::None),
+            parts => self.b.effect(
+                Op::ReturnValue,
+                Ty::Void,
+                &[self.pack(result, parts)],
+                Detail::None,
+            ),
         };
         Ok(())
     }

@@ -4,17 +4,15 @@
 //! func.func @f(%v: vector<6xf32>)   ->   spirv.func @f(%a: vector<3xf32>, %b: vector<3xf32>)
 //! ```
 
+use super::instance::{Decorated, Instance};
+use super::kernel;
+use super::lowered::Lowered;
+use super::lowering::Lowering;
+use super::parts::{PartLayout, part_types, rebuild_all};
 use crate::vectors;
 use spirvify_ir::{Function, Ty, Vals};
 use spirvify_mlir::Type;
 use spirvify_target::{Error, Result, limits};
-use super::kernel;
-use super::instance::{Decorated, Instance};
-use super::lowered::Lowered;
-use super::lowering::Lowering;
-use super::parts::{PartLayout, part_types, rebuild_all};
-
-
 
 impl<'b, 'c> Lowering<'b, 'c> {
     /// Builds the function, and returns the type of its result.
@@ -34,10 +32,16 @@ impl<'b, 'c> Lowering<'b, 'c> {
             }
             if self.has_spirv_branches(source.region(0)) {
                 self.kept_function_body(source.region(0), arguments, &|values| {
-                    self.batch.diagnostics.check(source, self.send_results(&results, values, result));
+                    self.batch
+                        .diagnostics
+                        .check(source, self.send_results(&results, values, result));
                 })?;
             } else {
-                self.send_results(&results, &self.region(source.region(0), arguments, &outputs)?, result)?;
+                self.send_results(
+                    &results,
+                    &self.region(source.region(0), arguments, &outputs)?,
+                    result,
+                )?;
             }
         }
         Ok((result, decorated))
@@ -50,7 +54,8 @@ impl<'b, 'c> Lowering<'b, 'c> {
     fn signature_layout(&self, ty: Type<'c>) -> Result<PartLayout<'b>> {
         match self.layout_by(ty, vectors::signature_width)? {
             PartLayout::Numbers { ty: vector, width }
-                if !self.batch.options.split_signatures && (width != vector.lanes() || vector.shape.len() > 1) =>
+                if !self.batch.options.split_signatures
+                    && (width != vector.lanes() || vector.shape.len() > 1) =>
             {
                 Err(Error::new(format_args!(
                     "SPIR-V has no such vector, and run-signature-conversion is off; turn it on"
@@ -69,13 +74,23 @@ impl<'b, 'c> Lowering<'b, 'c> {
         inputs: &[Type<'c>],
         decorated: &mut Decorated<'b>,
     ) -> Result<Vec<Lowered<'b>>> {
-        let layout = |&ty| self.foreign_layout(ty).map_or_else(|| self.signature_layout(ty), Ok);
+        let layout = |&ty| {
+            self.foreign_layout(ty)
+                .map_or_else(|| self.signature_layout(ty), Ok)
+        };
         let mut layouts = inputs.iter().map(layout).collect::<Result<Vec<_>>>()?;
-        let buffers = instance.buffers.clone().map_or_else(|| self.suggested_buffers(&layouts), Ok)?;
+        let buffers = instance
+            .buffers
+            .clone()
+            .map_or_else(|| self.suggested_buffers(&layouts), Ok)?;
         let mut parameter = |ty| self.b.add_argument(Function::ENTRY, ty);
         let types = buffers.part_types(self.b, &layouts);
         if buffers.0.is_empty() && types.len() <= limits::PARAMETERS {
-            return Ok(rebuild_all(self.b, &layouts, types.into_iter().map(parameter)));
+            return Ok(rebuild_all(
+                self.b,
+                &layouts,
+                types.into_iter().map(parameter),
+            ));
         }
         let packed = match buffers.pointer_count() + types.len() > limits::PARAMETERS {
             true => Some(self.unpack(parameter(self.packed_type(&types)?), &types)),
@@ -83,12 +98,19 @@ impl<'b, 'c> Lowering<'b, 'c> {
         };
         let (mut keys, mut parts) = (buffers.0.iter(), Vals::new());
         for layout in &mut layouts {
-            if let PartLayout::MemRef { roots, has_base, .. } = layout {
+            if let PartLayout::MemRef {
+                roots, has_base, ..
+            } = layout
+            {
                 let key = keys.next().expect("one for each memref");
                 (*roots, *has_base) = (key.receive(self.b, decorated), key.has_base);
             }
             if packed.is_none() {
-                parts.extend(part_types(self.b, std::slice::from_ref(layout)).into_iter().map(&mut parameter));
+                parts.extend(
+                    part_types(self.b, std::slice::from_ref(layout))
+                        .into_iter()
+                        .map(&mut parameter),
+                );
             }
         }
         Ok(rebuild_all(self.b, &layouts, packed.unwrap_or(parts)))

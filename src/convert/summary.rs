@@ -68,7 +68,10 @@ impl ModuleSummary {
     /// `launches` are those that the module around this one has.
     pub fn new(module: Operation<'_>, target: &Target, launches: Launches) -> Self {
         let _span = tracing::info_span!("summary").entered();
-        let mut summary = Self { launches, ..Self::default() };
+        let mut summary = Self {
+            launches,
+            ..Self::default()
+        };
 
         // Sort the members. What is inside the functions is filled in below.
         let (mut functions, mut positions) = (Vec::new(), Vec::new());
@@ -79,13 +82,23 @@ impl ModuleSummary {
                 functions.push(op);
                 positions.push(summary.members.len());
             }
-            let name = if is_function { None } else { op.attribute("sym_name").map(Attribute::id) };
-            summary.members.push(Member { id: op.id(), role, name });
+            let name = if is_function {
+                None
+            } else {
+                op.attribute("sym_name").map(Attribute::id)
+            };
+            summary.members.push(Member {
+                id: op.id(),
+                role,
+                name,
+            });
         }
 
         // Look through the functions on all threads, and merge what they find.
         let launches = &summary.launches;
-        let scans = read_in_parallel(&functions, FUNCTIONS_AT_ONCE, |stretch| Scan::of(stretch, target, launches));
+        let scans = read_in_parallel(&functions, FUNCTIONS_AT_ONCE, |stretch| {
+            Scan::of(stretch, target, launches)
+        });
         let (mut references, mut sizes) = (Vec::new(), BTreeSet::new());
         for (scan, positions) in scans.into_iter().zip(positions.chunks(FUNCTIONS_AT_ONCE)) {
             for (member, &position) in scan.functions.into_iter().zip(positions) {
@@ -96,7 +109,11 @@ impl ModuleSummary {
                 }
                 summary.members[position] = member;
             }
-            references.extend(scan.references.into_iter().map(|(user, reference)| (positions[user], reference)));
+            references.extend(
+                scan.references
+                    .into_iter()
+                    .map(|(user, reference)| (positions[user], reference)),
+            );
             sizes.extend(scan.workgroup_sizes);
             summary.usage.views_bytes |= scan.usage.views_bytes;
             summary.usage.splits_rows |= scan.usage.splits_rows;
@@ -118,8 +135,12 @@ impl ModuleSummary {
             match reference {
                 Reference::Launch => launchers.push(user),
                 // Functions that use one global must agree on its variable.
-                Reference::Global(name) => self.ties.extend(self.position_of(name).map(|global| (user, global))),
-                Reference::Call { callee, op } => calls.extend(self.position_of(callee).map(|callee| (user, callee, op))),
+                Reference::Global(name) => self
+                    .ties
+                    .extend(self.position_of(name).map(|global| (user, global))),
+                Reference::Call { callee, op } => {
+                    calls.extend(self.position_of(callee).map(|callee| (user, callee, op)))
+                }
             }
         }
 
@@ -130,7 +151,10 @@ impl ModuleSummary {
             self.ties.push((caller, callee));
             self.called.insert(self.members[callee].id);
         }
-        let hosts: FxHashSet<_> = launchers.into_iter().map(|launcher| connected.find_mut(launcher)).collect();
+        let hosts: FxHashSet<_> = launchers
+            .into_iter()
+            .map(|launcher| connected.find_mut(launcher))
+            .collect();
         for (position, member) in self.members.iter().enumerate() {
             if hosts.contains(&connected.find_mut(position)) {
                 self.host.insert(member.id);
@@ -138,7 +162,11 @@ impl ModuleSummary {
         }
 
         // A call is recursive if both its ends are in one strongly connected component.
-        let graph = DiGraph::<(), ()>::from_edges(calls.iter().map(|&(caller, callee, _)| (caller as u32, callee as u32)));
+        let graph = DiGraph::<(), ()>::from_edges(
+            calls
+                .iter()
+                .map(|&(caller, callee, _)| (caller as u32, callee as u32)),
+        );
         let mut component_of = vec![0; graph.node_count()];
         for (component, nodes) in kosaraju_scc(&graph).into_iter().enumerate() {
             for node in nodes {
@@ -151,12 +179,20 @@ impl ModuleSummary {
 
     /// `name` is that of a string attribute.
     pub fn position_of(&self, name: Id) -> Option<usize> {
-        let named = || self.members.iter().enumerate().filter_map(|(position, it)| Some((it.name?, position))).collect();
+        let named = || {
+            self.members
+                .iter()
+                .enumerate()
+                .filter_map(|(position, it)| Some((it.name?, position)))
+                .collect()
+        };
         self.positions.get_or_init(named).get(&name).copied()
     }
 
     pub fn has_functions(&self) -> bool {
-        self.members.iter().any(|member| matches!(member.role, Role::Function { .. }))
+        self.members
+            .iter()
+            .any(|member| matches!(member.role, Role::Function { .. }))
     }
 
     /// The functions that `is_wanted` in groups of about `size` ops, each with the globals that it uses.
@@ -171,7 +207,9 @@ impl ModuleSummary {
         // A group that is new joins the latest batch, unless that is full.
         let (mut sizes, mut batch_of_group) = (Vec::new(), vec![None; groups.len()]);
         for (member, &group) in self.members.iter().zip(&groups) {
-            let Role::Function { ops, .. } = member.role else { continue };
+            let Role::Function { ops, .. } = member.role else {
+                continue;
+            };
             let number = *batch_of_group[group].get_or_insert_with(|| {
                 if sizes.last().is_none_or(|&last| last >= size) {
                     sizes.push(0);
@@ -180,8 +218,12 @@ impl ModuleSummary {
             });
             sizes[number] += ops;
         }
-        let batch_of = |(member, group): (&Member, usize)| batch_of_group[group].filter(|_| is_wanted(member));
-        Batches { count: sizes.len(), of_member: self.members.iter().zip(groups).map(batch_of).collect() }
+        let batch_of =
+            |(member, group): (&Member, usize)| batch_of_group[group].filter(|_| is_wanted(member));
+        Batches {
+            count: sizes.len(),
+            of_member: self.members.iter().zip(groups).map(batch_of).collect(),
+        }
     }
 
     pub fn workgroup_size(&self, kernel: Operation<'_>) -> Option<[i32; 3]> {
@@ -190,7 +232,10 @@ impl ModuleSummary {
 }
 
 fn role_of(op: Operation<'_>) -> Role {
-    const FUNCTION: Role = Role::Function { ops: 0, has_body: false };
+    const FUNCTION: Role = Role::Function {
+        ops: 0,
+        has_body: false,
+    };
     match &*op.name() {
         "func.func" | "gpu.func" => FUNCTION,
         "spirv.func" if op.contains(|inner| !inner.name().starts_with("spirv.")) => FUNCTION,
@@ -253,25 +298,52 @@ impl Scan {
             let mut ops = 1;
             function.walk(|op| {
                 ops += 1;
-                if let Some(interest) = *interests.entry(op.op_name()).or_insert_with(|| Interest::in_op(&op.name())) {
+                if let Some(interest) = *interests
+                    .entry(op.op_name())
+                    .or_insert_with(|| Interest::in_op(&op.name()))
+                {
                     scan.note(interest, op, target);
                 }
             });
             if function.is_kernel() {
-                scan.workgroup_sizes.push(Extent::Workgroup.of(function, launches));
+                scan.workgroup_sizes
+                    .push(Extent::Workgroup.of(function, launches));
             }
-            let (role, name) = (Role::Function { ops, has_body: function.has_body() }, function.attribute("sym_name"));
-            scan.functions.push(Member { id: function.id(), role, name: name.map(Attribute::id) });
+            let (role, name) = (
+                Role::Function {
+                    ops,
+                    has_body: function.has_body(),
+                },
+                function.attribute("sym_name"),
+            );
+            scan.functions.push(Member {
+                id: function.id(),
+                role,
+                name: name.map(Attribute::id),
+            });
         }
         scan
     }
 
     fn note(&mut self, interest: Interest, op: Operation<'_>, target: &Target) {
         let user = self.functions.len();
-        let name = |attribute| op.required(attribute).referenced_name().expect("a symbol").id();
+        let name = |attribute| {
+            op.required(attribute)
+                .referenced_name()
+                .expect("a symbol")
+                .id()
+        };
         match interest {
-            Interest::Call => self.references.push((user, Reference::Call { callee: name("callee"), op: op.id() })),
-            Interest::Global => self.references.push((user, Reference::Global(name("name")))),
+            Interest::Call => self.references.push((
+                user,
+                Reference::Call {
+                    callee: name("callee"),
+                    op: op.id(),
+                },
+            )),
+            Interest::Global => self
+                .references
+                .push((user, Reference::Global(name("name")))),
             Interest::Launch => {
                 self.references.push((user, Reference::Launch));
                 self.has_inline_kernels |= op.region_count() > 0;
@@ -285,7 +357,12 @@ impl Scan {
 }
 
 fn splits_rows(type_cast: Operation<'_>) -> bool {
-    let row = |value: Value| MemRefType::from_type(value.ty()).ok().flatten().map_or(1, |ty| ty.element.row_length());
+    let row = |value: Value| {
+        MemRefType::from_type(value.ty())
+            .ok()
+            .flatten()
+            .map_or(1, |ty| ty.element.row_length())
+    };
     ![1, row(type_cast.result(0))].contains(&row(type_cast.operand(0)))
 }
 
@@ -293,7 +370,8 @@ fn splits_rows(type_cast: Operation<'_>) -> bool {
 fn exchanged_type(op: Operation<'_>, target: &Target) -> Option<Element> {
     let element = Element::from_type(op.result(0).ty()).ok()??;
     let kind = op.attribute("kind").and_then(Attribute::as_integer);
-    let is_native = kind.is_some_and(|kind| has_instruction(Combiner::from_atomic_kind(kind), element, target));
+    let is_native =
+        kind.is_some_and(|kind| has_instruction(Combiner::from_atomic_kind(kind), element, target));
     (!is_native).then_some(element)
 }
 
@@ -321,13 +399,31 @@ mod tests {
     #[test]
     fn calls_and_globals_never_cross_batches() {
         let small = summary().batches(1, |_| true);
-        assert_eq!(small.of_member, [Some(0), Some(0), Some(1), Some(0), Some(0), Some(0), None, Some(2)]);
-        assert_eq!((small.count, summary().batches(1000, |_| true).count), (3, 1));
+        assert_eq!(
+            small.of_member,
+            [
+                Some(0),
+                Some(0),
+                Some(1),
+                Some(0),
+                Some(0),
+                Some(0),
+                None,
+                Some(2)
+            ]
+        );
+        assert_eq!(
+            (small.count, summary().batches(1000, |_| true).count),
+            (3, 1)
+        );
     }
 
     #[test]
     fn a_call_into_a_cycle_is_not_recursive() {
         let summary = summary();
-        assert_eq!((summary.called.len(), summary.recursive_calls.len()), (2, 2));
+        assert_eq!(
+            (summary.called.len(), summary.recursive_calls.len()),
+            (2, 2)
+        );
     }
 }

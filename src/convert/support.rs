@@ -1,10 +1,10 @@
 //! Which code lowers which op, and why the others are refused.
 
-use crate::vectors::VectorOp;
-use spirvify_emulate::numbers::Rule;
-use super::{affine, call, constant, control, gpu, iree, kept, memref, tensor};
 use super::lowering::{Handler, Row};
 use super::options::Options;
+use super::{affine, call, constant, control, gpu, iree, kept, memref, tensor};
+use crate::vectors::VectorOp;
+use spirvify_emulate::numbers::Rule;
 
 const TABLES: &[&[Row]] = &[
     constant::ROWS,
@@ -52,7 +52,10 @@ const ADVICE: &[(&[&str], &str)] = &[
 pub fn advice_for_unknown(name: &str) -> &'static str {
     let dialect = name.split('.').next().unwrap_or_default();
     let general = "lower it to arith, math, vector, memref and scf first, or name its dialect in keep-dialects";
-    ADVICE.iter().find(|row| row.0.contains(&dialect)).map_or(general, |row| row.1)
+    ADVICE
+        .iter()
+        .find(|row| row.0.contains(&dialect))
+        .map_or(general, |row| row.1)
 }
 
 impl Handler {
@@ -67,14 +70,28 @@ impl Handler {
     }
 
     fn by_default(name: &str) -> Self {
-        let custom =
-            || TABLES.iter().copied().flatten().find(|row| row.0.contains(&name)).map(|row| Self::Custom(row.1));
-        let refused =
-            || REFUSED.iter().chain(gpu::REFUSED).find(|row| row.0.contains(&name)).map(|row| Self::Refused(row.1));
+        let custom = || {
+            TABLES
+                .iter()
+                .copied()
+                .flatten()
+                .find(|row| row.0.contains(&name))
+                .map(|row| Self::Custom(row.1))
+        };
+        let refused = || {
+            REFUSED
+                .iter()
+                .chain(gpu::REFUSED)
+                .find(|row| row.0.contains(&name))
+                .map(|row| Self::Refused(row.1))
+        };
         (Rule::named(name).map(Self::Elementwise))
             .or_else(|| VectorOp::named(name).map(Self::Vector))
             .or_else(custom)
-            .or_else(|| name.starts_with("spirv.").then_some(Self::Custom(kept::keep)))
+            .or_else(|| {
+                name.starts_with("spirv.")
+                    .then_some(Self::Custom(kept::keep))
+            })
             .or_else(|| STRUCTURAL.contains(&name).then_some(Self::Structural))
             .or_else(refused)
             .unwrap_or(Self::Unknown)

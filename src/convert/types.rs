@@ -19,8 +19,16 @@ impl Foreign<'_> {
     /// The same tables, for as long as this handle to their context lasts.
     pub fn adopted_by<'c>(&self, context: Context<'c>) -> Foreign<'c> {
         Foreign {
-            types: self.types.values().map(|&ty| context.adopt_type(ty)).collect(),
-            ops: self.ops.values().map(|(name, it)| (name.clone(), context.adopt_attribute(*it))).collect(),
+            types: self
+                .types
+                .values()
+                .map(|&ty| context.adopt_type(ty))
+                .collect(),
+            ops: self
+                .ops
+                .values()
+                .map(|(name, it)| (name.clone(), context.adopt_attribute(*it)))
+                .collect(),
         }
     }
 }
@@ -35,7 +43,13 @@ pub struct TypeMap<'a, 'c> {
 
 impl<'a, 'c> TypeMap<'a, 'c> {
     pub fn new(module: &'a Module<'a>, context: Context<'c>, foreign: Foreign<'c>) -> Self {
-        Self { module, context, foreign: foreign.into(), from_mlir: RefCell::default(), in_mlir: RefCell::default() }
+        Self {
+            module,
+            context,
+            foreign: foreign.into(),
+            from_mlir: RefCell::default(),
+            in_mlir: RefCell::default(),
+        }
     }
 
     pub fn foreign(&self) -> Ref<'_, Foreign<'c>> {
@@ -44,13 +58,19 @@ impl<'a, 'c> TypeMap<'a, 'c> {
 
     /// A type that comes out as `ty`, and that the typed IR does not look into.
     pub fn foreign_type(&self, ty: Type<'c>) -> Ty {
-        let add = || self.module.ty(Composite::Foreign(self.foreign.borrow_mut().types.push(ty)));
+        let add = || {
+            self.module
+                .ty(Composite::Foreign(self.foreign.borrow_mut().types.push(ty)))
+        };
         *self.from_mlir.borrow_mut().entry(ty).or_insert_with(add)
     }
 
     /// An op that comes out with this name and this dictionary of attributes.
     pub fn foreign_op(&self, name: &str, attributes: Attribute<'c>) -> ForeignOp {
-        self.foreign.borrow_mut().ops.push((name.to_owned(), attributes))
+        self.foreign
+            .borrow_mut()
+            .ops
+            .push((name.to_owned(), attributes))
     }
 
     pub fn op_in_mlir(&self, op: ForeignOp) -> (OpName<'c>, Attribute<'c>) {
@@ -74,13 +94,29 @@ impl<'a, 'c> TypeMap<'a, 'c> {
         let nested = |ty| nested_type(self.in_mlir(ty));
         match composite {
             Composite::Pointer(pointee, class) => Type::spirv_pointer(nested(pointee), class),
-            Composite::Array { element, length, stride } => Type::spirv_array(nested(element), length, stride),
-            Composite::Struct(members) => Type::spirv_struct(&members.into_iter().map(nested).collect::<Vec<_>>(), &[]),
-            Composite::Block(contents) => Type::spirv_struct(&[nested(contents)], &[0]),
-            Composite::Matrix { rows, columns, scalar, role } => {
-                Type::spirv_matrix(Type::number(self.context, scalar.into()), rows, columns, role)
+            Composite::Array {
+                element,
+                length,
+                stride,
+            } => Type::spirv_array(nested(element), length, stride),
+            Composite::Struct(members) => {
+                Type::spirv_struct(&members.into_iter().map(nested).collect::<Vec<_>>(), &[])
             }
-            Composite::Image { texel, dimensions } => Type::spirv_image(self.channel(texel), dimensions),
+            Composite::Block(contents) => Type::spirv_struct(&[nested(contents)], &[0]),
+            Composite::Matrix {
+                rows,
+                columns,
+                scalar,
+                role,
+            } => Type::spirv_matrix(
+                Type::number(self.context, scalar.into()),
+                rows,
+                columns,
+                role,
+            ),
+            Composite::Image { texel, dimensions } => {
+                Type::spirv_image(self.channel(texel), dimensions)
+            }
             Composite::SampledImage(image) => Type::spirv_sampled_image(self.in_mlir(image)),
             Composite::Channels(texel, count) => with_lanes(self.channel(texel), count.into()),
             Composite::Foreign(id) => self.foreign().types[id],
@@ -96,17 +132,25 @@ impl<'a, 'c> TypeMap<'a, 'c> {
 }
 
 fn with_lanes(scalar: Type<'_>, lanes: usize) -> Type<'_> {
-    if lanes == 1 { scalar } else { Type::vector(&[lanes as i64], scalar) }
+    if lanes == 1 {
+        scalar
+    } else {
+        Type::vector(&[lanes as i64], scalar)
+    }
 }
 
 /// For a vector of more than [`NESTED_LANES`], the number of its pieces and their type.
 pub fn pieces_of(ty: Type<'_>) -> Option<(i64, Type<'_>)> {
-    let TypeKind::Vector { shape, element, .. } = ty.kind() else { return None };
+    let TypeKind::Vector { shape, element, .. } = ty.kind() else {
+        return None;
+    };
     let count = shape[0]? / NESTED_LANES as i64;
     (count > 1).then(|| (count, Type::vector(&[NESTED_LANES as i64], element)))
 }
 
 /// What `ty` is inside a pointer, an array or a struct, where MLIR cannot parse a vector of 8 or 16 lanes.
 pub fn nested_type(ty: Type<'_>) -> Type<'_> {
-    pieces_of(ty).map_or(ty, |(count, piece)| Type::spirv_array(piece, Some(count as u32), None))
+    pieces_of(ty).map_or(ty, |(count, piece)| {
+        Type::spirv_array(piece, Some(count as u32), None)
+    })
 }

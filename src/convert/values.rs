@@ -1,5 +1,7 @@
 //! The map from each source value to what it has become.
 
+use super::lowered::Lowered;
+use super::lowering::Lowering;
 use crate::analysis::types::SourceType;
 use spirvify_emulate::memory::View;
 use spirvify_emulate::numbers::Num;
@@ -8,8 +10,6 @@ use spirvify_mlir::{Operation, Type, Value};
 use spirvify_target::{Result, refuse};
 use spirvify_types::MemRefType;
 use std::rc::Rc;
-use super::lowered::Lowered;
-use super::lowering::Lowering;
 
 impl<'b, 'c> Lowering<'b, 'c> {
     pub fn bind(&self, value: Value<'c>, lowered: Lowered<'b>) {
@@ -22,8 +22,14 @@ impl<'b, 'c> Lowering<'b, 'c> {
         Ok(())
     }
 
-    pub fn define_all(&self, op: Operation<'c>, results: impl IntoIterator<Item = Lowered<'b>>) -> Result<()> {
-        op.results().zip(results).for_each(|(result, lowered)| self.bind(result, lowered));
+    pub fn define_all(
+        &self,
+        op: Operation<'c>,
+        results: impl IntoIterator<Item = Lowered<'b>>,
+    ) -> Result<()> {
+        op.results()
+            .zip(results)
+            .for_each(|(result, lowered)| self.bind(result, lowered));
         Ok(())
     }
 
@@ -36,7 +42,9 @@ impl<'b, 'c> Lowering<'b, 'c> {
     #[cold]
     fn stand_in(&self, value: Value<'c>) -> Result<Lowered<'b>> {
         if self.batch.diagnostics.is_empty() {
-            refuse!("it uses a value from a later block; order the blocks so that definitions come first");
+            refuse!(
+                "it uses a value from a later block; order the blocks so that definitions come first"
+            );
         }
         self.undefined_value(value.ty())
     }
@@ -100,10 +108,15 @@ impl<'b, 'c> Lowering<'b, 'c> {
     /// Keeps the map small in a long block: drops the results from `start` on whose users all come before `end`.
     pub fn forget_finished(&self, start: Operation<'c>, end: Operation<'c>) {
         let mut values = self.values.borrow_mut();
-        for result in
-            std::iter::successors(Some(start), |op| op.next()).take_while(|&op| op != end).flat_map(Operation::results)
+        for result in std::iter::successors(Some(start), |op| op.next())
+            .take_while(|&op| op != end)
+            .flat_map(Operation::results)
         {
-            if result.users().into_iter().all(|user| self.batch.editor.precedes(user, end)) {
+            if result
+                .users()
+                .into_iter()
+                .all(|user| self.batch.editor.precedes(user, end))
+            {
                 values.remove(&result);
             }
         }
@@ -113,7 +126,10 @@ impl<'b, 'c> Lowering<'b, 'c> {
     pub fn keep(&self, value: Value<'c>) {
         match self.values.borrow().get(&value) {
             Some(Lowered::Number(number)) => number.val.keep(),
-            Some(Lowered::Vector(vector)) => vector.fragments.iter().for_each(|fragment| fragment.val.keep()),
+            Some(Lowered::Vector(vector)) => vector
+                .fragments
+                .iter()
+                .for_each(|fragment| fragment.val.keep()),
             Some(Lowered::Spirv(val)) => val.keep(),
             Some(Lowered::MemRef(_)) | None => {}
         }

@@ -10,37 +10,58 @@
 //! MLIR's `spirv-lower-abi-attrs` is not used: it recomputes the strides of buffers.
 
 use spirv::{ExecutionMode, ExecutionModel};
-use spirvify_mlir::{Attribute, ENTRY_POINT_ABI, Editor, Inserter, InsertionPoint, InterfaceAbi, Operation, Symbols, Type, Value};
+use spirvify_mlir::{
+    Attribute, ENTRY_POINT_ABI, Editor, Inserter, InsertionPoint, InterfaceAbi, Operation, Symbols,
+    Type, Value,
+};
 use spirvify_target::{Capability, Flavor, Target};
 use std::collections::BTreeSet;
 
 const EXACT_FLOAT_MODES: [(Capability, ExecutionMode); 3] = [
-    (Capability::SignedZeroInfNanPreserve, ExecutionMode::SignedZeroInfNanPreserve),
+    (
+        Capability::SignedZeroInfNanPreserve,
+        ExecutionMode::SignedZeroInfNanPreserve,
+    ),
     (Capability::DenormPreserve, ExecutionMode::DenormPreserve),
     (Capability::RoundingModeRTE, ExecutionMode::RoundingModeRTE),
 ];
 
 pub fn lower<'c>(editor: &Editor<'c>, module: Operation<'c>, target: &Target) -> Option<()> {
     // The module's own model counts, since one that was written by hand may be under any target.
-    let is_opencl = module.required("memory_model").as_spirv_enum() == Some(Flavor::OPENCL.memory_model);
-    let flavor = if is_opencl { &Flavor::OPENCL } else { &Flavor::VULKAN };
+    let is_opencl =
+        module.required("memory_model").as_spirv_enum() == Some(Flavor::OPENCL.memory_model);
+    let flavor = if is_opencl {
+        &Flavor::OPENCL
+    } else {
+        &Flavor::VULKAN
+    };
     let (mut symbols, float_modes) = (Symbols::of(module), float_modes(module, target));
     for function in module.children_named("spirv.func") {
-        let Some(abi) = function.entry_point_abi() else { continue };
+        let Some(abi) = function.entry_point_abi() else {
+            continue;
+        };
         if function.region(0).entry().is_none() {
             return function.location().fail("an entry point needs a body");
         }
         editor.remove_attribute(function, ENTRY_POINT_ABI);
-        let kernel = Kernel { editor, module, function };
+        let kernel = Kernel {
+            editor,
+            module,
+            function,
+        };
         kernel.declare(flavor.execution_model);
         if !abi.workgroup_size.is_empty() {
             let size = [0, 1, 2].map(|axis| abi.workgroup_size.get(axis).copied().unwrap_or(1));
             kernel.set_mode(ExecutionMode::LocalSize, &size);
         } else if !flavor.has_workgroup_size_built_in {
-            return function.location().fail("a Vulkan kernel needs a workgroup_size in its spirv.entry_point_abi");
+            return function
+                .location()
+                .fail("a Vulkan kernel needs a workgroup_size in its spirv.entry_point_abi");
         }
         if flavor.rewrites_floats {
-            float_modes.iter().for_each(|&(mode, width)| kernel.set_mode(mode, &[width]));
+            float_modes
+                .iter()
+                .for_each(|&(mode, width)| kernel.set_mode(mode, &[width]));
         }
         if abi.subgroup_size != 0 && target.has(Capability::SubgroupDispatch) && is_opencl {
             kernel.set_mode(ExecutionMode::SubgroupSize, &[abi.subgroup_size]);
@@ -54,13 +75,23 @@ pub fn lower<'c>(editor: &Editor<'c>, module: Operation<'c>, target: &Target) ->
 
 /// What the target offers to make a Vulkan driver follow the CPU, for each width of float that the module has.
 fn float_modes(module: Operation<'_>, target: &Target) -> Vec<(ExecutionMode, i32)> {
-    let offered = EXACT_FLOAT_MODES.into_iter().filter(|&(capability, _)| target.has(capability));
+    let offered = EXACT_FLOAT_MODES
+        .into_iter()
+        .filter(|&(capability, _)| target.has(capability));
     let modes: Vec<_> = offered.map(|(_, mode)| mode).collect();
     let mut widths = BTreeSet::new();
     if !modes.is_empty() {
-        module.walk(|op| widths.extend(op.results().filter_map(|result| result.ty().element().float_width())));
+        module.walk(|op| {
+            widths.extend(
+                op.results()
+                    .filter_map(|result| result.ty().element().float_width()),
+            )
+        });
     }
-    modes.into_iter().flat_map(|mode| widths.iter().map(move |&width| (mode, width as i32))).collect()
+    modes
+        .into_iter()
+        .flat_map(|mode| widths.iter().map(move |&width| (mode, width as i32)))
+        .collect()
 }
 
 struct Kernel<'e, 'c> {
@@ -71,7 +102,11 @@ struct Kernel<'e, 'c> {
 
 impl<'e, 'c> Kernel<'e, 'c> {
     fn insert(&self, at: InsertionPoint<'c>) -> Inserter<'e, 'c> {
-        Inserter { editor: self.editor, location: self.function.location(), at }
+        Inserter {
+            editor: self.editor,
+            location: self.function.location(),
+            at,
+        }
     }
 
     fn append_declaration(&self, name: &str, attributes: [(&str, Attribute<'c>); 2]) {
@@ -82,30 +117,50 @@ impl<'e, 'c> Kernel<'e, 'c> {
 
     fn declare(&self, model: ExecutionModel) {
         let context = self.module.context();
-        let (model, interface) = (Attribute::spirv_enum(context, model), Attribute::array(context, &[]));
-        self.append_declaration("spirv.EntryPoint", [("execution_model", model), ("interface", interface)]);
+        let (model, interface) = (
+            Attribute::spirv_enum(context, model),
+            Attribute::array(context, &[]),
+        );
+        self.append_declaration(
+            "spirv.EntryPoint",
+            [("execution_model", model), ("interface", interface)],
+        );
     }
 
     fn set_mode(&self, mode: ExecutionMode, values: &[i32]) {
         let context = self.module.context();
         let mode = Attribute::spirv_enum(context, mode);
-        let values = Attribute::integer_array(context, 32, values.iter().map(|&value| value.into()));
-        self.append_declaration("spirv.ExecutionMode", [("execution_mode", mode), ("values", values)]);
+        let values =
+            Attribute::integer_array(context, 32, values.iter().map(|&value| value.into()));
+        self.append_declaration(
+            "spirv.ExecutionMode",
+            [("execution_mode", mode), ("values", values)],
+        );
     }
 
     /// Replaces the function by one without arguments.
     fn bind_arguments(&self, symbols: &mut Symbols<'c>) -> Option<()> {
         let mut attributes = self.function.attributes().entries();
         attributes.retain(|(name, _)| !matches!(*name, "function_type" | "arg_attrs"));
-        attributes.push(("function_type", Attribute::of_type(Type::function(self.module.context(), &[], &[]))));
-        let bare = self.insert(InsertionPoint::Before(self.function)).container("spirv.func", &attributes);
+        attributes.push((
+            "function_type",
+            Attribute::of_type(Type::function(self.module.context(), &[], &[])),
+        ));
+        let bare = self
+            .insert(InsertionPoint::Before(self.function))
+            .container("spirv.func", &attributes);
 
         let (mut values, stated) = (Vec::new(), self.function.interface_abis());
         for (position, argument) in self.function.body(0).arguments().enumerate() {
             let Some(abi) = stated.get(position).copied().flatten() else {
-                return self.function.location().fail(format!("argument {position} has no spirv.interface_var_abi"));
+                return self.function.location().fail(format!(
+                    "argument {position} has no spirv.interface_var_abi"
+                ));
             };
-            let name = symbols.claim(format!("{}_arg_{position}", bare.symbol_name().unwrap_or_default()));
+            let name = symbols.claim(format!(
+                "{}_arg_{position}",
+                bare.symbol_name().unwrap_or_default()
+            ));
             values.push(self.bind(bare, name, argument.ty(), &abi));
         }
         self.editor.replace_function(self.function, bare, &values);
@@ -113,8 +168,16 @@ impl<'e, 'c> Kernel<'e, 'c> {
     }
 
     /// Returns what stands for the argument in `bare`. A scalar is the one member of its buffer.
-    fn bind(&self, bare: Operation<'c>, name: Attribute<'c>, ty: Type<'c>, abi: &InterfaceAbi) -> Value<'c> {
-        let Some(class) = abi.storage_class else { return self.new_variable(bare, name, ty, abi) };
+    fn bind(
+        &self,
+        bare: Operation<'c>,
+        name: Attribute<'c>,
+        ty: Type<'c>,
+        abi: &InterfaceAbi,
+    ) -> Value<'c> {
+        let Some(class) = abi.storage_class else {
+            return self.new_variable(bare, name, ty, abi);
+        };
         let context = self.module.context();
         let buffer = Type::spirv_pointer(Type::spirv_struct(&[ty], &[0]), class);
         let member = Type::spirv_pointer(ty, class);
@@ -138,11 +201,23 @@ impl<'e, 'c> Kernel<'e, 'c> {
         let attributes = [
             ("sym_name", name),
             ("type", Attribute::of_type(pointer)),
-            ("descriptor_set", Attribute::integer(context, 32, abi.set.into())),
-            ("binding", Attribute::integer(context, 32, abi.binding.into())),
+            (
+                "descriptor_set",
+                Attribute::integer(context, 32, abi.set.into()),
+            ),
+            (
+                "binding",
+                Attribute::integer(context, 32, abi.binding.into()),
+            ),
         ];
-        self.insert(InsertionPoint::Before(bare)).op("spirv.GlobalVariable", &[], &attributes);
+        self.insert(InsertionPoint::Before(bare))
+            .op("spirv.GlobalVariable", &[], &attributes);
         let body = self.insert(InsertionPoint::EndOf(bare.body(0)));
-        body.value("spirv.mlir.addressof", &[], pointer, &[("variable", name.symbol_reference())])
+        body.value(
+            "spirv.mlir.addressof",
+            &[],
+            pointer,
+            &[("variable", name.symbol_reference())],
+        )
     }
 }

@@ -12,8 +12,8 @@
 mod abi;
 mod interface;
 
-use crate::analysis::target;
 use crate::analysis::availability::Declared;
+use crate::analysis::target;
 use spirvify_mlir::{Editor, Operation, PassInfo, Root};
 use spirvify_target::limits;
 
@@ -28,7 +28,11 @@ pub const PASS: PassInfo = PassInfo {
 pub fn run(root: &mut Root<'_>) -> Option<()> {
     root.edit(|editor, root| {
         // Each module is tried, so that one run reports all errors.
-        let outcomes: Vec<_> = root.modules_named("spirv.module").into_iter().map(|it| finish(editor, it)).collect();
+        let outcomes: Vec<_> = root
+            .modules_named("spirv.module")
+            .into_iter()
+            .map(|it| finish(editor, it))
+            .collect();
         outcomes.into_iter().collect()
     })
 }
@@ -40,7 +44,9 @@ fn finish<'c>(editor: &Editor<'c>, module: Operation<'c>) -> Option<()> {
 
     let limit = limits::GLOBAL_VARIABLES;
     if module.children_named("spirv.GlobalVariable").len() > limit {
-        return module.location().fail(format!("SPIR-V allows {limit} buffers and globals in a module; split its kernels"));
+        return module.location().fail(format!(
+            "SPIR-V allows {limit} buffers and globals in a module; split its kernels"
+        ));
     }
     let declared = Declared::for_ops_in(module, &target)?;
     editor.set_attribute(module, "vce_triple", declared.triple(module.context()));

@@ -9,13 +9,18 @@ mod report;
 
 pub use report::report;
 
+use crate::analysis::target::{self, TARGET_ENV};
 use crate::convert;
-use crate::analysis::target::{TARGET_ENV, self};
 use spirvify_mlir::{OptionInfo, PassInfo, PassOptions, Root};
 use std::io::Write;
 
-const EACH_OP: OptionInfo = OptionInfo::new("each-op", "false", "List each SPIR-V op that the input has, and convert nothing");
-const WIDE_INDEX: OptionInfo = OptionInfo::new("use-64bit-index", "false", "As for convert-to-spirv");
+const EACH_OP: OptionInfo = OptionInfo::new(
+    "each-op",
+    "false",
+    "List each SPIR-V op that the input has, and convert nothing",
+);
+const WIDE_INDEX: OptionInfo =
+    OptionInfo::new("use-64bit-index", "false", "As for convert-to-spirv");
 
 pub const PASS: PassInfo = PassInfo {
     name: "print-spirv-requirements",
@@ -37,11 +42,21 @@ fn run(root: &mut Root<'_>, options: &PassOptions) -> bool {
 fn report_on_copy(root: &Root<'_>, index_width: u32) -> Option<String> {
     let source = root.operation();
     if source.name() != "builtin.module" {
-        return source.location().fail("run print-spirv-requirements on a builtin.module");
+        return source
+            .location()
+            .fail("run print-spirv-requirements on a builtin.module");
     }
     // The copy is in no other module, which might state its target.
     let (mut copy, stated) = (root.copy(), target::attribute_at(source, index_width));
-    copy.root().edit(|editor, copy| editor.set_attribute(copy, TARGET_ENV, copy.context().adopt_attribute(stated)));
-    convert::run(&mut copy.root(), &convert::Options { index_width, ..Default::default() })?;
+    copy.root().edit(|editor, copy| {
+        editor.set_attribute(copy, TARGET_ENV, copy.context().adopt_attribute(stated))
+    });
+    convert::run(
+        &mut copy.root(),
+        &convert::Options {
+            index_width,
+            ..Default::default()
+        },
+    )?;
     report(source, copy.operation(), index_width)
 }

@@ -7,11 +7,15 @@
 //!                                                  }
 //! ```
 
-use crate::analysis::target::{TARGET_ENV, self};
+use crate::analysis::target::{self, TARGET_ENV};
 use spirvify_mlir::{Attribute, Editor, Operation, OptionInfo, PassInfo, PassOptions, Root};
 use spirvify_target::Target;
 
-const TARGET: OptionInfo = OptionInfo::new("target", "vulkan1.1", "A target's name, as for spirvify's --target");
+const TARGET: OptionInfo = OptionInfo::new(
+    "target",
+    "vulkan1.1",
+    "A target's name, as for spirvify's --target",
+);
 
 pub const PASS: PassInfo = PassInfo {
     name: "set-spirv-target",
@@ -22,14 +26,19 @@ pub const PASS: PassInfo = PassInfo {
 };
 
 fn run_with_name(root: &mut Root<'_>, options: &PassOptions) -> Option<()> {
-    let chosen = root.operation().location().report(options.text(&TARGET).parse())?;
+    let chosen = root
+        .operation()
+        .location()
+        .report(options.text(&TARGET).parse())?;
     run(root, &chosen)
 }
 
 /// `None` after an error.
 pub fn run(root: &mut Root<'_>, chosen: &Target) -> Option<()> {
     root.edit(|editor, root| {
-        let attribute = root.location().report(Attribute::target_env(root.context(), chosen))?;
+        let attribute = root
+            .location()
+            .report(Attribute::target_env(root.context(), chosen))?;
         clear_all(editor, root);
         editor.set_attribute(root, TARGET_ENV, attribute);
         Some(())
@@ -38,7 +47,10 @@ pub fn run(root: &mut Root<'_>, chosen: &Target) -> Option<()> {
 
 fn clear_all<'c>(editor: &Editor<'c>, module: Operation<'c>) {
     target::clear_in(editor, module);
-    for inner in module.children().filter(|op| op.name().ends_with(".module")) {
+    for inner in module
+        .children()
+        .filter(|op| op.name().ends_with(".module"))
+    {
         clear_all(editor, inner);
     }
 }

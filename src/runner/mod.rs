@@ -7,19 +7,27 @@
 //!   gpu.launch_func @m::@k args(%buffer) }        gpu.launch_func @m::@k args(%pointer, %bytes) }
 //! ```
 
-use crate::{convert, finish, select, serialize};
-use crate::analysis::{carried, target};
 use crate::analysis::launches::{Launches, OUTLINE, has_launch};
-use spirvify_mlir::{Attribute, Editor, Inserter, InsertionPoint, Operation, OptionInfo, PassInfo, Root};
+use crate::analysis::{carried, target};
+use crate::{convert, finish, select, serialize};
+use spirvify_mlir::{
+    Attribute, Editor, Inserter, InsertionPoint, Operation, OptionInfo, PassInfo, Root,
+};
 use spirvify_program::Kind;
 
-const WEBGPU: OptionInfo = OptionInfo::new("spirv-webgpu-prepare", "false", "Expand the ops that WebGPU lacks");
+const WEBGPU: OptionInfo = OptionInfo::new(
+    "spirv-webgpu-prepare",
+    "false",
+    "Expand the ops that WebGPU lacks",
+);
 
 pub const PASS: PassInfo = PassInfo {
     name: "vulkan-runner-pipeline",
     description: "Lower kernels and their host code for mlir-runner and libspirvify_runtime.so",
     options: &[WEBGPU],
-    dependent_dialects: &["affine", "arith", "cf", "gpu", "llvm", "memref", "spirv", "vector"],
+    dependent_dialects: &[
+        "affine", "arith", "cf", "gpu", "llvm", "memref", "spirv", "vector",
+    ],
     run: |root, options| run(root, options.flag(&WEBGPU)).is_some(),
 };
 
@@ -40,14 +48,26 @@ fn run(root: &mut Root<'_>, prepares_for_webgpu: bool) -> Option<()> {
         }
     });
 
-    convert::run(root, &convert::Options { only_gpu_modules: true, nest_in_gpu_module: true, ..Default::default() })?;
+    convert::run(
+        root,
+        &convert::Options {
+            only_gpu_modules: true,
+            nest_in_gpu_module: true,
+            ..Default::default()
+        },
+    )?;
     if prepares_for_webgpu {
-        root.run("gpu.module(spirv.module(spirv-webgpu-prepare))").then_some(())?;
+        root.run("gpu.module(spirv.module(spirv-webgpu-prepare))")
+            .then_some(())?;
     }
     finish::run(root)?;
     serialize::run(root, false)?;
 
-    root.edit(|editor, root| root.children_named("gpu.module").into_iter().try_for_each(|it| to_binary(editor, it)))?;
+    root.edit(|editor, root| {
+        root.children_named("gpu.module")
+            .into_iter()
+            .try_for_each(|it| to_binary(editor, it))
+    })?;
     root.run(HOST).then_some(())
 }
 
@@ -63,9 +83,17 @@ fn to_binary<'c>(editor: &Editor<'c>, module: Operation<'c>) -> Option<()> {
     let attributes = [
         ("sym_name", module.required("sym_name")),
         ("objects", Attribute::array(context, &[object])),
-        ("offloadingHandler", Attribute::first_object_handler(context)),
+        (
+            "offloadingHandler",
+            Attribute::first_object_handler(context),
+        ),
     ];
-    Inserter { editor, location, at: InsertionPoint::Before(module) }.op("gpu.binary", &[], &attributes);
+    Inserter {
+        editor,
+        location,
+        at: InsertionPoint::Before(module),
+    }
+    .op("gpu.binary", &[], &attributes);
     editor.retire(module);
     Some(())
 }

@@ -14,19 +14,24 @@ mod entry;
 
 pub use entry::Form;
 
-use crate::analysis::{carried, kernels};
 use crate::analysis::launches::{Extent, Launches};
-use crate::analysis::target::{TARGET_ENV, self};
+use crate::analysis::target::{self, TARGET_ENV};
+use crate::analysis::{carried, kernels};
 use rustc_hash::FxHashSet;
-use spirvify_mlir::{Attribute, Editor, InsertionPoint, Operation, OptionInfo, PassInfo, Root, Symbols};
+use spirvify_mlir::{
+    Attribute, Editor, InsertionPoint, Operation, OptionInfo, PassInfo, Root, Symbols,
+};
 
 const ENTRY: OptionInfo = OptionInfo::new(
     "entry",
     "",
     "The function, the kernel or the MODULE::KERNEL; by default all kernels, else @main, else the only public function",
 );
-const SIGNATURE: OptionInfo =
-    OptionInfo::new("signature", "", "For a spirv.module, the func.func whose arguments its kernels take");
+const SIGNATURE: OptionInfo = OptionInfo::new(
+    "signature",
+    "",
+    "For a spirv.module, the func.func whose arguments its kernels take",
+);
 
 pub(crate) const PASS: PassInfo = PassInfo {
     name: "select-spirv-entry",
@@ -47,7 +52,9 @@ pub struct Selection {
 pub fn run(root: &mut Root<'_>, entry: Option<&str>, signature: Option<&str>) -> Option<Selection> {
     let (selection, launches) = root.edit(|editor, root| {
         if root.name() != "builtin.module" {
-            return root.location().fail("select-spirv-entry runs on a builtin.module");
+            return root
+                .location()
+                .fail("select-spirv-entry runs on a builtin.module");
         }
         let (form, chosen) = root.location().report(entry::find(root, entry))?;
         let container = chosen[0].parent().expect("a function is in a module");
@@ -65,13 +72,29 @@ pub fn run(root: &mut Root<'_>, entry: Option<&str>, signature: Option<&str>) ->
             editor.retire_children(root, |op| op != container);
         }
         hide_all_but(editor, chosen[0].parent()?, &chosen);
-        Some((Selection { form, entries: chosen.into_iter().map(entry::name_of).collect() }, launches))
+        Some((
+            Selection {
+                form,
+                entries: chosen.into_iter().map(entry::name_of).collect(),
+            },
+            launches,
+        ))
     })?;
 
-    let drop_unreached = if selection.form == Form::Function { "symbol-dce" } else { "gpu.module(symbol-dce)" };
+    let drop_unreached = if selection.form == Form::Function {
+        "symbol-dce"
+    } else {
+        "gpu.module(symbol-dce)"
+    };
     root.run_unverified(drop_unreached).then_some(())?;
     if selection.form == Form::GpuModule {
-        root.edit(|editor, root| list_kernels(editor, root.children().next().expect("the module"), &launches));
+        root.edit(|editor, root| {
+            list_kernels(
+                editor,
+                root.children().next().expect("the module"),
+                &launches,
+            )
+        });
     }
     Some(selection)
 }
@@ -79,7 +102,11 @@ pub fn run(root: &mut Root<'_>, entry: Option<&str>, signature: Option<&str>) ->
 /// Gives a `gpu.module` the program that lists its kernels.
 pub(crate) fn list_kernels<'c>(editor: &Editor<'c>, module: Operation<'c>, launches: &Launches) {
     let all: Vec<_> = module.children().filter(|op| op.is_kernel()).collect();
-    carried::set_program(editor, module, &kernels::list(&all, launches, |kernel| kernel.signature().0));
+    carried::set_program(
+        editor,
+        module,
+        &kernels::list(&all, launches, |kernel| kernel.signature().0),
+    );
 }
 
 /// Lets `symbol-dce` drop the functions and globals that `roots` cannot reach.
@@ -89,13 +116,22 @@ pub fn hide_all_but<'c>(editor: &Editor<'c>, container: Operation<'c>, roots: &[
         if roots.contains(&op) {
             editor.remove_attribute(op, "sym_visibility");
         } else if matches!(&*op.name(), "func.func" | "gpu.func" | "memref.global") {
-            editor.set_attribute(op, "sym_visibility", Attribute::string(op.context(), "private"));
+            editor.set_attribute(
+                op,
+                "sym_visibility",
+                Attribute::string(op.context(), "private"),
+            );
         }
     }
 }
 
 /// The code is about to leave the ops that may state its target.
-fn set_target<'c>(editor: &Editor<'c>, root: Operation<'c>, container: Operation<'c>, stated: Attribute<'c>) {
+fn set_target<'c>(
+    editor: &Editor<'c>,
+    root: Operation<'c>,
+    container: Operation<'c>,
+    stated: Attribute<'c>,
+) {
     target::clear_in(editor, container);
     editor.set_attribute(root, TARGET_ENV, stated);
 }
@@ -116,19 +152,34 @@ fn record_sizes<'c>(editor: &Editor<'c>, chosen: &[Operation<'c>], launches: &La
     for &kernel in chosen.iter().filter(|kernel| kernel.name() == "gpu.func") {
         for extent in [Extent::Grid, Extent::Workgroup] {
             if let Some(size) = extent.of(kernel, launches) {
-                editor.set_attribute(kernel, extent.attribute(), Attribute::dense_i32_array(kernel.context(), &size));
+                editor.set_attribute(
+                    kernel,
+                    extent.attribute(),
+                    Attribute::dense_i32_array(kernel.context(), &size),
+                );
             }
         }
     }
 }
 
 /// A converted kernel has lost its memref types, so it can only borrow those of another function.
-fn describe_by_signature<'c>(editor: &Editor<'c>, root: Operation<'c>, chosen: &[Operation<'c>], name: Option<&str>) {
+fn describe_by_signature<'c>(
+    editor: &Editor<'c>,
+    root: Operation<'c>,
+    chosen: &[Operation<'c>],
+    name: Option<&str>,
+) {
     let module = chosen[0].parent().expect("a kernel is in a module");
-    let model = name.and_then(|name| Symbols::of(root).named(name)).filter(|_| !carried::has_program(module));
+    let model = name
+        .and_then(|name| Symbols::of(root).named(name))
+        .filter(|_| !carried::has_program(module));
     if let Some(model) = model {
         let mut program = kernels::list(chosen, &Launches::default(), |_| model.signature().0);
-        program.index_bits = if target::at(root, 32).flavor().has_addresses { 64 } else { 32 };
+        program.index_bits = if target::at(root, 32).flavor().has_addresses {
+            64
+        } else {
+            32
+        };
         carried::set_program(editor, module, &program);
     }
 }

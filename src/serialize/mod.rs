@@ -10,7 +10,8 @@ mod words;
 use crate::analysis::carried;
 use spirvify_mlir::{OptionInfo, PassInfo, Root};
 
-const DEBUG_INFO: OptionInfo = OptionInfo::new("debug-info", "false", "Keep source lines in the binary");
+const DEBUG_INFO: OptionInfo =
+    OptionInfo::new("debug-info", "false", "Keep source lines in the binary");
 
 pub const PASS: PassInfo = PassInfo {
     name: "serialize-spirv",

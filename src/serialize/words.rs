@@ -9,17 +9,35 @@ const HEADER_WORDS: usize = 5;
 const TRIPLE: &str = "vce_triple";
 
 /// `None` after an error.
-pub fn of<'c>(editor: &Editor<'c>, module: Operation<'c>, with_locations: bool) -> Option<Vec<u32>> {
-    let Some((triple, declared)) = module.attribute(TRIPLE).and_then(|triple| Some((triple, triple.as_triple()?))) else {
-        return module.location().fail("the module does not say what it requires; run finish-spirv first");
+pub fn of<'c>(
+    editor: &Editor<'c>,
+    module: Operation<'c>,
+    with_locations: bool,
+) -> Option<Vec<u32>> {
+    let Some((triple, declared)) = module
+        .attribute(TRIPLE)
+        .and_then(|triple| Some((triple, triple.as_triple()?)))
+    else {
+        return module
+            .location()
+            .fail("the module does not say what it requires; run finish-spirv first");
     };
 
     // The serializer asks for this extension before it writes `OpLine`, which is core SPIR-V. So it is
     // declared for that call alone.
-    let borrows_extension = with_locations && !declared.extensions().iter().any(|name| name == NON_SEMANTIC_INFO);
+    let borrows_extension = with_locations
+        && !declared
+            .extensions()
+            .iter()
+            .any(|name| name == NON_SEMANTIC_INFO);
     if borrows_extension {
         let more = declared.with_extension(NON_SEMANTIC_INFO);
-        let more = Attribute::triple(module.context(), more.version(), more.capabilities(), more.extensions());
+        let more = Attribute::triple(
+            module.context(),
+            more.version(),
+            more.capabilities(),
+            more.extensions(),
+        );
         editor.set_attribute(module, TRIPLE, module.location().report(more)?);
     }
     let words = module.serialize(with_locations);
@@ -45,5 +63,9 @@ pub fn of<'c>(editor: &Editor<'c>, module: Operation<'c>, with_locations: bool) 
 }
 
 fn names(instruction: &[u32], text: &str) -> bool {
-    instruction[1..].iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).eq(text.bytes())
+    instruction[1..]
+        .iter()
+        .flat_map(|word| word.to_le_bytes())
+        .take_while(|&byte| byte != 0)
+        .eq(text.bytes())
 }

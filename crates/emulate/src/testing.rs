@@ -28,7 +28,9 @@ impl Kernel {
         let (mut numbers, mut shapes) = (Vec::new(), Vec::new());
         for &element in parameters {
             let (scalar, count) = element.parts(&module.target);
-            let parts: Vals = (0..count).map(|_| b.add_argument(Function::ENTRY, Ty::number(scalar, 1))).collect();
+            let parts: Vals = (0..count)
+                .map(|_| b.add_argument(Function::ENTRY, Ty::number(scalar, 1)))
+                .collect();
             numbers.push(Num::from_parts(element, &parts));
             shapes.push((scalar.width(), count));
         }
@@ -36,14 +38,21 @@ impl Kernel {
         let result = body(&b, &numbers);
         let parts = result.val.parts();
         let (scalar, count) = result.element.parts(&module.target);
-        let packed = b.construct(module.ty(Composite::Struct(vec![Ty::number(scalar, 1); count])), &parts);
+        let packed = b.construct(
+            module.ty(Composite::Struct(vec![Ty::number(scalar, 1); count])),
+            &parts,
+        );
         b.effect(Op::ReturnValue, Ty::Void, &[packed], Detail::None);
         Self {
             interpreter: Interpreter::new(module, &b.function()).unwrap(),
             parameters: shapes,
             result_part_width: scalar.width(),
             // The bits above an integer's width are unspecified.
-            result_mask: if result.element.is_integer() { mask(result.width()) } else { u128::MAX },
+            result_mask: if result.element.is_integer() {
+                mask(result.width())
+            } else {
+                u128::MAX
+            },
         }
     }
 
@@ -53,8 +62,13 @@ impl Kernel {
         for (&bits, &(width, count)) in arguments.iter().zip(&self.parameters) {
             words.extend((0..count as u32).map(|part| (bits >> (part * width)) as u64));
         }
-        let parts = self.interpreter.run(&words).unwrap_or_else(|error| panic!("{error}, for {arguments:#x?}"));
-        parts.iter().rev().fold(0, |high, &part| high << self.result_part_width | u128::from(part)) & self.result_mask
+        let parts = self
+            .interpreter
+            .run(&words)
+            .unwrap_or_else(|error| panic!("{error}, for {arguments:#x?}"));
+        parts.iter().rev().fold(0, |high, &part| {
+            high << self.result_part_width | u128::from(part)
+        }) & self.result_mask
     }
 }
 
@@ -73,7 +87,11 @@ pub fn random_integer(random: &mut fastrand::Rng, width: u32) -> u128 {
         1 => random.u128(..) >> random.u32(128 - width..128),
         _ => random.u128(..),
     };
-    (if random.bool() { bits } else { bits.wrapping_neg() }) & mask(width)
+    (if random.bool() {
+        bits
+    } else {
+        bits.wrapping_neg()
+    }) & mask(width)
 }
 
 /// The same integer with random bits above its width, which nothing may depend on.

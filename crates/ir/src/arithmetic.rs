@@ -6,9 +6,9 @@
 //! c & d               for i1    =>   LogicalAnd c, d
 //! ```
 
-use crate::fold;
 use crate::builder::{Val, Vals};
 use crate::fast_math::FastMath;
+use crate::fold;
 use crate::function::Detail;
 use crate::opcode::Op;
 use crate::types::{Composite, Ty};
@@ -87,7 +87,8 @@ impl<'b> Val<'b> {
     /// A one-operand instruction whose lanes have the type `to`.
     pub fn convert(self, op: Op, to: Scalar) -> Self {
         let ty = self.ty().of(to);
-        fold::unary(op, ty, self).unwrap_or_else(|| self.b.pure(op, ty, &[self], self.exactness(op, self)))
+        fold::unary(op, ty, self)
+            .unwrap_or_else(|| self.b.pure(op, ty, &[self], self.exactness(op, self)))
     }
 
     pub fn binary(self, op: Op, other: impl Operand<'b>) -> Self {
@@ -101,7 +102,9 @@ impl<'b> Val<'b> {
     /// A binary instruction, unless it folds. A constant goes to the right, where the folder looks for it.
     fn combine(self, op: Op, ty: Ty, other: Self) -> Self {
         if other.is_constant() {
-            if let Some(known) = fold::binary(op, ty, self, other).or_else(|| self.merge_offsets(op, other)) {
+            if let Some(known) =
+                fold::binary(op, ty, self, other).or_else(|| self.merge_offsets(op, other))
+            {
                 return known;
             }
         } else if self.is_constant()
@@ -109,12 +112,16 @@ impl<'b> Val<'b> {
         {
             return other.combine(mirrored, ty, self);
         }
-        self.b.pure(op, ty, &[self, other], self.exactness(op, other))
+        self.b
+            .pure(op, ty, &[self, other], self.exactness(op, other))
     }
 
     /// In addresses, `(x + c) + d` is `x + (c + d)`, so that each lane's costs one addition.
     fn merge_offsets(self, op: Op, offset: Self) -> Option<Self> {
-        let applies = op == Op::IAdd && self.b.sharing.get() && self.op() == Op::IAdd && self.operand(1).is_constant();
+        let applies = op == Op::IAdd
+            && self.b.sharing.get()
+            && self.op() == Op::IAdd
+            && self.operand(1).is_constant();
         applies.then(|| self.operand(0) + (self.operand(1) + offset))
     }
 
@@ -131,17 +138,30 @@ impl<'b> Val<'b> {
             _ => false,
         };
         let may_fuse = op != Op::FConvert && self.b.fast_math().contains(FastMath::CONTRACT);
-        if at_risk && !may_fuse && self.b.flavor().rewrites_floats { Detail::Exact } else { Detail::None }
+        if at_risk && !may_fuse && self.b.flavor().rewrites_floats {
+            Detail::Exact
+        } else {
+            Detail::None
+        }
     }
 
     /// `self * factor + addend`. Vulkan may round the product.
     pub fn mul_add(self, factor: impl Operand<'b>, addend: impl Operand<'b>) -> Self {
         let operands = [self, factor.like(self), addend.like(self)];
-        self.b.pure(Op::Fma, self.ty(), &operands, self.exactness(Op::FMul, self))
+        self.b.pure(
+            Op::Fma,
+            self.ty(),
+            &operands,
+            self.exactness(Op::FMul, self),
+        )
     }
 
     pub fn abs(self) -> Self {
-        self.unary(if self.scalar().is_float() { Op::FAbs } else { Op::SAbs })
+        self.unary(if self.scalar().is_float() {
+            Op::FAbs
+        } else {
+            Op::SAbs
+        })
     }
 
     pub fn is_nan(self) -> Self {
@@ -166,9 +186,11 @@ impl<'b> Val<'b> {
         if self.op() == Op::Bitcast {
             return self.operand(0).reinterpret(to);
         }
-        let known =
-            matches!((self.ty(), to), (Ty::Number(..), Ty::Number(..))).then(|| fold::unary(Op::Bitcast, to, self));
-        known.flatten().unwrap_or_else(|| self.b.pure(Op::Bitcast, to, &[self], Detail::None))
+        let known = matches!((self.ty(), to), (Ty::Number(..), Ty::Number(..)))
+            .then(|| fold::unary(Op::Bitcast, to, self));
+        known
+            .flatten()
+            .unwrap_or_else(|| self.b.pure(Op::Bitcast, to, &[self], Detail::None))
     }
 
     /// An integer at another width.
@@ -188,18 +210,32 @@ impl<'b> Val<'b> {
         }
         if if_true.is_bundle() {
             let pairs = if_true.parts().into_iter().zip(if_false.parts());
-            return self.b.bundle(&pairs.map(|(a, b)| self.select(a, b)).collect::<Vals>());
+            return self
+                .b
+                .bundle(&pairs.map(|(a, b)| self.select(a, b)).collect::<Vals>());
         }
-        if let (Some(holds), Some(a), Some(b)) =
-            (self.constant_lanes(), if_true.constant_lanes(), if_false.constant_lanes())
-        {
-            let lanes = (0..holds.len()).map(|lane| if holds[lane] != 0 { a[lane] } else { b[lane] });
+        if let (Some(holds), Some(a), Some(b)) = (
+            self.constant_lanes(),
+            if_true.constant_lanes(),
+            if_false.constant_lanes(),
+        ) {
+            let lanes =
+                (0..holds.len()).map(|lane| if holds[lane] != 0 { a[lane] } else { b[lane] });
             return self.b.constant(if_true.ty(), &lanes.collect::<Vec<_>>());
         }
         // Before SPIR-V 1.4, a choice between vectors needs a vector of conditions.
         let scalar_condition_allowed = self.b.target().version() >= Version::V1_4;
-        let condition = if self.lanes() == 1 && !scalar_condition_allowed { self.splat(if_true.lanes()) } else { self };
-        self.b.pure(Op::Select, if_true.ty(), &[condition, if_true, if_false], Detail::None)
+        let condition = if self.lanes() == 1 && !scalar_condition_allowed {
+            self.splat(if_true.lanes())
+        } else {
+            self
+        };
+        self.b.pure(
+            Op::Select,
+            if_true.ty(),
+            &[condition, if_true, if_false],
+            Detail::None,
+        )
     }
 
     /// `replacement` where the condition holds. A chain of these lists special cases, weakest first.
@@ -237,11 +273,18 @@ impl<'b> Val<'b> {
     /// The low and high halves of a `UMulExtended` or `SMulExtended`.
     pub fn extended(self, op: Op, other: Self) -> (Self, Self) {
         if !self.b.flavor().has_extended_multiply {
-            return (self * other, self.high_product(other, op == Op::SMulExtended));
+            return (
+                self * other,
+                self.high_product(other, op == Op::SMulExtended),
+            );
         }
         let ty = self.ty();
-        let pair =
-            self.b.pure(op, self.b.module.ty(Composite::Struct(vec![ty, ty])), &[self, other], Detail::None);
+        let pair = self.b.pure(
+            op,
+            self.b.module.ty(Composite::Struct(vec![ty, ty])),
+            &[self, other],
+            Detail::None,
+        );
         (pair.member(0, ty), pair.member(1, ty))
     }
 
@@ -249,17 +292,26 @@ impl<'b> Val<'b> {
     fn high_product(self, other: Self, signed: bool) -> Self {
         let (scalar, half) = (self.scalar(), i64::from(self.scalar().width() / 2));
         // A type of twice the width holds the whole product.
-        if let Some(wide) = Scalar::integer(2 * scalar.width()).filter(|&wide| self.b.target().has_scalar(wide)) {
-            return ((self.resize(wide, signed) * other.resize(wide, signed)) >> (2 * half)).resize(scalar, false);
+        if let Some(wide) =
+            Scalar::integer(2 * scalar.width()).filter(|&wide| self.b.target().has_scalar(wide))
+        {
+            return ((self.resize(wide, signed) * other.resize(wide, signed)) >> (2 * half))
+                .resize(scalar, false);
         }
         // Otherwise this is long multiplication in half words, whose products fit a word.
         let mask = (1_i64 << half) - 1;
-        let [(a_low, a_high), (b_low, b_high)] = [self, other].map(|factor| (factor & mask, factor >> half));
+        let [(a_low, a_high), (b_low, b_high)] =
+            [self, other].map(|factor| (factor & mask, factor >> half));
         let middle = a_high * b_low + ((a_low * b_low) >> half);
-        let high = a_high * b_high + (middle >> half) + ((a_low * b_high + (middle & mask)) >> half);
+        let high =
+            a_high * b_high + (middle >> half) + ((a_low * b_high + (middle & mask)) >> half);
         // Read as unsigned, a negative factor adds the other to the high half.
         let excess = |factor: Self, rest: Self| factor.less(0).select(rest, 0);
-        if signed { high - excess(self, other) - excess(other, self) } else { high }
+        if signed {
+            high - excess(self, other) - excess(other, self)
+        } else {
+            high
+        }
     }
 
     /// The one of three ops that is for this value's type.

@@ -20,7 +20,7 @@ use spirvify_target::{Flavor, Scalar, Target, limits};
 use std::any::Any;
 use std::cell::{Cell, Ref, RefCell};
 use std::ops::RangeInclusive;
-use std::panic::{AssertUnwindSafe, self};
+use std::panic::{self, AssertUnwindSafe};
 
 /// Methods take `&self`, so that expressions nest: `(x * y + 1).min(z)`.
 pub struct Builder<'m> {
@@ -73,7 +73,12 @@ impl PartialEq for Val<'_> {
 impl<'m> Builder<'m> {
     pub fn new(module: &'m Module<'m>) -> Self {
         let mut function = Function::default();
-        function.blocks = [Block { open: true, ..Block::default() }].into_iter().collect();
+        function.blocks = [Block {
+            open: true,
+            ..Block::default()
+        }]
+        .into_iter()
+        .collect();
         // Small enough for the allocator's fastest path, and enough for a small function.
         function.instructions.reserve_exact(24);
         function.operands.reserve_exact(64);
@@ -95,7 +100,10 @@ impl<'m> Builder<'m> {
         let mut function = self.function.borrow_mut();
         function.instructions.reserve(instructions);
         function.operands.reserve(2 * instructions);
-        function.block_mut(Function::ENTRY).instructions.reserve(instructions);
+        function
+            .block_mut(Function::ENTRY)
+            .instructions
+            .reserve(instructions);
     }
 
     pub fn function(&self) -> Ref<'_, Function> {
@@ -130,14 +138,24 @@ impl<'m> Builder<'m> {
     /// That unwinds, so that no other method of the builder needs to return a result.
     pub fn within_limit<R>(&self, build: impl FnOnce() -> R) -> Result<R, u32> {
         let stopped = |cause: Box<dyn Any + Send>| {
-            if cause.is::<Full>() { self.origin.get() } else { panic::resume_unwind(cause) }
+            if cause.is::<Full>() {
+                self.origin.get()
+            } else {
+                panic::resume_unwind(cause)
+            }
         };
         panic::catch_unwind(AssertUnwindSafe(build)).map_err(stopped)
     }
 
     /// Gives up the effects of all that was built since `size`.
     pub fn abandon_since(&self, size: usize) {
-        for instruction in self.function.borrow_mut().instructions.values_mut().skip(size) {
+        for instruction in self
+            .function
+            .borrow_mut()
+            .instructions
+            .values_mut()
+            .skip(size)
+        {
             instruction.keep = false;
         }
     }
@@ -173,13 +191,28 @@ impl<'m> Builder<'m> {
     /// Like [`Self::pure`], but reuses an equal instruction that dominates this point.
     pub fn shared(&self, op: Op, ty: Ty, operands: &[Val<'_>], detail: Detail) -> Val<'_> {
         assert!(operands.len() <= 2);
-        let key = SharedKey(op, ty, detail, operands.first().map(|v| v.id), operands.get(1).map(|v| v.id));
+        let key = SharedKey(
+            op,
+            ty,
+            detail,
+            operands.first().map(|v| v.id),
+            operands.get(1).map(|v| v.id),
+        );
         self.remembered(key, || self.append(self.detached(op, ty, operands, detail)))
     }
 
     /// The result of `make`, or of an earlier call with the same `op`, `ty` and `operand`.
-    pub(crate) fn once<'b>(&'b self, op: Op, ty: Ty, operand: Val<'_>, make: impl FnOnce() -> Val<'b>) -> Val<'b> {
-        self.remembered(SharedKey(op, ty, Detail::None, Some(operand.id), None), make)
+    pub(crate) fn once<'b>(
+        &'b self,
+        op: Op,
+        ty: Ty,
+        operand: Val<'_>,
+        make: impl FnOnce() -> Val<'b>,
+    ) -> Val<'b> {
+        self.remembered(
+            SharedKey(op, ty, Detail::None, Some(operand.id), None),
+            make,
+        )
     }
 
     /// An earlier value can be used while its block is open: the current block is then that one, or nested in it.
@@ -190,7 +223,9 @@ impl<'m> Builder<'m> {
             return self.val(id);
         }
         let value = make();
-        self.shared.borrow_mut().insert(key, (value.id, self.block.get()));
+        self.shared
+            .borrow_mut()
+            .insert(key, (value.id, self.block.get()));
         value
     }
 
@@ -206,18 +241,30 @@ impl<'m> Builder<'m> {
 
     pub fn add_argument(&self, block: BlockId, ty: Ty) -> Val<'_> {
         let argument = self.detached(Op::Argument, ty, &[], Detail::None);
-        self.function.borrow_mut().block_mut(block).arguments.push(argument.id);
+        self.function
+            .borrow_mut()
+            .block_mut(block)
+            .arguments
+            .push(argument.id);
         argument
     }
 
     pub fn parameters(&self) -> Vals<'_> {
-        self.function().block(Function::ENTRY).arguments.iter().map(|&id| self.val(id)).collect()
+        self.function()
+            .block(Function::ENTRY)
+            .arguments
+            .iter()
+            .map(|&id| self.val(id))
+            .collect()
     }
 
     /// Turns a pointer parameter into the address of a global variable of the same type.
     pub fn replace_parameter(&self, parameter: Val<'_>, global: Symbol) {
         let mut function = self.function.borrow_mut();
-        function.block_mut(Function::ENTRY).arguments.retain(|id| *id != parameter.id);
+        function
+            .block_mut(Function::ENTRY)
+            .arguments
+            .retain(|id| *id != parameter.id);
         function.prologue.push(parameter.id);
         let instruction = &mut function.instructions[parameter.id];
         (instruction.op, instruction.detail) = (Op::AddressOf, Detail::Symbol(global));
@@ -234,21 +281,46 @@ impl<'m> Builder<'m> {
     pub(crate) fn detached(&self, op: Op, ty: Ty, operands: &[Val<'_>], detail: Detail) -> Val<'_> {
         self.take_id();
         let mut function = self.function.borrow_mut();
-        let (first_operand, operand_count) = (function.operands.len() as u32, operands.len() as u32);
-        function.operands.extend(operands.iter().map(|operand| operand.id));
+        let (first_operand, operand_count) =
+            (function.operands.len() as u32, operands.len() as u32);
+        function
+            .operands
+            .extend(operands.iter().map(|operand| operand.id));
         let origin = self.origin.get();
-        let instruction = Instruction { op, keep: false, ty, first_operand, operand_count, detail, origin };
-        Val { b: self, id: function.instructions.push(instruction), op, ty }
+        let instruction = Instruction {
+            op,
+            keep: false,
+            ty,
+            first_operand,
+            operand_count,
+            detail,
+            origin,
+        };
+        Val {
+            b: self,
+            id: function.instructions.push(instruction),
+            op,
+            ty,
+        }
     }
 
     pub(crate) fn append<'b>(&self, value: Val<'b>) -> Val<'b> {
-        self.function.borrow_mut().block_mut(self.block.get()).instructions.push(value.id);
+        self.function
+            .borrow_mut()
+            .block_mut(self.block.get())
+            .instructions
+            .push(value.id);
         value
     }
 
     pub(crate) fn val(&self, id: InstId) -> Val<'_> {
         let Instruction { op, ty, .. } = *self.function().get(id);
-        Val { b: self, id, op, ty }
+        Val {
+            b: self,
+            id,
+            op,
+            ty,
+        }
     }
 }
 
@@ -277,18 +349,27 @@ impl<'b> Val<'b> {
     }
 
     pub fn lanes(self) -> usize {
-        if self.is_bundle() { self.operand(0).ty.lanes() } else { self.ty.lanes() }
+        if self.is_bundle() {
+            self.operand(0).ty.lanes()
+        } else {
+            self.ty.lanes()
+        }
     }
 
     pub fn operand(self, position: usize) -> Self {
         let function = self.b.function();
-        self.b.val(function.operands_of(function.get(self.id))[position])
+        self.b
+            .val(function.operands_of(function.get(self.id))[position])
     }
 
     /// The operands of the instruction; for a bundle, its parts.
     pub fn operands(self) -> Vals<'b> {
         let function = self.b.function();
-        function.operands_of(function.get(self.id)).iter().map(|&id| self.b.val(id)).collect()
+        function
+            .operands_of(function.get(self.id))
+            .iter()
+            .map(|&id| self.b.val(id))
+            .collect()
     }
 
     /// Whether the driver must compute this float exactly as written.
@@ -302,7 +383,11 @@ impl<'b> Val<'b> {
 
     /// The parts of a bundle, or else the value itself.
     pub fn parts(self) -> Vals<'b> {
-        if self.is_bundle() { self.operands() } else { [self].into() }
+        if self.is_bundle() {
+            self.operands()
+        } else {
+            [self].into()
+        }
     }
 
     /// Has the value emitted even if nothing uses it.
@@ -340,7 +425,9 @@ mod tests {
             let condition = (x & (1 << random.u32(..4))).differs(0);
             match random.u8(..if depth == 0 { 1 } else { 3 }) {
                 0 => _ = sum.store(sum.load(Ty::I32) * 3 + x * random.i32(2..5)),
-                1 => x.b.when(condition, || random_code(random, x, sum, depth - 1)),
+                1 => {
+                    x.b.when(condition, || random_code(random, x, sum, depth - 1))
+                }
                 _ => {
                     x.b.repeat(x & 1, &[], |_, none| {
                         random_code(random, x, sum, depth - 1);
@@ -359,13 +446,19 @@ mod tests {
                 build(&module, &[Ty::I32], |b, x| {
                     let sum = b.allocate(Ty::I32);
                     sum.store(x[0]);
-                    with_flag(&b.sharing, shares, || random_code(&mut fastrand::Rng::with_seed(seed), x[0], sum, 3));
+                    with_flag(&b.sharing, shares, || {
+                        random_code(&mut fastrand::Rng::with_seed(seed), x[0], sum, 3)
+                    });
                     sum.load(Ty::I32)
                 })
             });
             saved += plain.instruction_count() - shared.instruction_count();
             for x in 0..16 {
-                assert_eq!(interpret(&module, &shared, &[x]), Ok(interpret(&module, &plain, &[x]).unwrap()), "{seed}");
+                assert_eq!(
+                    interpret(&module, &shared, &[x]),
+                    Ok(interpret(&module, &plain, &[x]).unwrap()),
+                    "{seed}"
+                );
             }
         }
         assert!(saved > 100);

@@ -20,7 +20,11 @@ impl<'b> Val<'b> {
     /// A bundle of what `transform` makes of each part and its position.
     pub fn map_parts(self, mut transform: impl FnMut(usize, Self) -> Self) -> Self {
         let parts = self.parts().into_iter().enumerate();
-        self.b.bundle(&parts.map(|(position, part)| transform(position, part)).collect::<Vals>())
+        self.b.bundle(
+            &parts
+                .map(|(position, part)| transform(position, part))
+                .collect::<Vals>(),
+        )
     }
 
     pub fn lane(self, lane: usize) -> Self {
@@ -31,13 +35,26 @@ impl<'b> Val<'b> {
             Op::Bundle => self.map_parts(|_, part| part.lane(lane)),
             Op::CompositeConstruct => self.operand(lane),
             Op::Undef => self.b.undefined(self.ty().with_lanes(1)),
-            Op::Constant => self.b.uniform(self.ty().with_lanes(1), self.constant_lanes().expect("a constant")[lane]),
-            _ => self.b.shared(Op::CompositeExtract, self.ty().with_lanes(1), &[self], Detail::Position(lane as u32)),
+            Op::Constant => self.b.uniform(
+                self.ty().with_lanes(1),
+                self.constant_lanes().expect("a constant")[lane],
+            ),
+            _ => self.b.shared(
+                Op::CompositeExtract,
+                self.ty().with_lanes(1),
+                &[self],
+                Detail::Position(lane as u32),
+            ),
         }
     }
 
     pub fn member(self, position: usize, ty: Ty) -> Self {
-        self.b.pure(Op::CompositeExtract, ty, &[self], Detail::Position(position as u32))
+        self.b.pure(
+            Op::CompositeExtract,
+            ty,
+            &[self],
+            Detail::Position(position as u32),
+        )
     }
 
     pub fn with_lane(self, lane: usize, scalar: Self) -> Self {
@@ -47,7 +64,12 @@ impl<'b> Val<'b> {
         if self.is_bundle() {
             return self.map_parts(|position, part| part.with_lane(lane, scalar.operand(position)));
         }
-        self.b.pure(Op::CompositeInsert, self.ty(), &[scalar, self], Detail::Position(lane as u32))
+        self.b.pure(
+            Op::CompositeInsert,
+            self.ty(),
+            &[scalar, self],
+            Detail::Position(lane as u32),
+        )
     }
 
     /// The lane at a position that is known only at run time.
@@ -67,7 +89,9 @@ impl<'b> Val<'b> {
     pub fn with_lane_at(self, position: Self, scalar: Self) -> Self {
         match self.lanes() {
             1 => scalar,
-            _ if self.is_bundle() => self.map_parts(|i, part| part.with_lane_at(position, scalar.operand(i))),
+            _ if self.is_bundle() => {
+                self.map_parts(|i, part| part.with_lane_at(position, scalar.operand(i)))
+            }
             _ => self.b.pure(
                 Op::VectorInsertDynamic,
                 self.ty(),
@@ -96,9 +120,11 @@ impl<'b> Val<'b> {
             return self.map_parts(|_, part| part.splat(lanes));
         }
         let ty = self.ty().with_lanes(lanes);
-        self.b.once(Op::CompositeConstruct, ty, self, || match self.uniform_bits() {
-            Some(bits) => self.b.constant_here(ty, &[bits; 16][..lanes]),
-            None => self.b.construct(ty, &[self; 16][..lanes]),
+        self.b.once(Op::CompositeConstruct, ty, self, || {
+            match self.uniform_bits() {
+                Some(bits) => self.b.constant_here(ty, &[bits; 16][..lanes]),
+                None => self.b.construct(ty, &[self; 16][..lanes]),
+            }
         })
     }
 }
@@ -111,28 +137,51 @@ impl Builder<'_> {
             return first.lane(first_lane);
         }
         // All the lanes of one vector, in order, are that vector.
-        if first.lanes() == picks.len() && picks.iter().enumerate().all(|(lane, &pick)| pick == (first, lane)) {
+        if first.lanes() == picks.len()
+            && picks
+                .iter()
+                .enumerate()
+                .all(|(lane, &pick)| pick == (first, lane))
+        {
             return first;
         }
         if first.is_bundle() {
-            let part_picks = |position| picks.iter().map(move |&(bundle, lane)| (bundle.operand(position), lane));
-            return first.map_parts(|position, _| self.assemble(&part_picks(position).collect::<SmallVec<_, 4>>()));
+            let part_picks = |position| {
+                picks
+                    .iter()
+                    .map(move |&(bundle, lane)| (bundle.operand(position), lane))
+            };
+            return first.map_parts(|position, _| {
+                self.assemble(&part_picks(position).collect::<SmallVec<_, 4>>())
+            });
         }
         if picks.iter().all(|&pick| pick == picks[0]) {
             return first.lane(first_lane).splat(picks.len());
         }
         self.shuffle(picks).unwrap_or_else(|| {
-            let lanes: Vals = picks.iter().map(|&(vector, lane)| vector.lane(lane)).collect();
+            let lanes: Vals = picks
+                .iter()
+                .map(|&(vector, lane)| vector.lane(lane))
+                .collect();
             self.construct(first.ty().with_lanes(picks.len()), &lanes)
         })
     }
 
     /// One shuffle, if the lanes come from two vectors whose lanes are not at hand anyway.
     fn shuffle<'b>(&'b self, picks: &[Pick<'b>]) -> Option<Val<'b>> {
-        let other = picks.iter().map(|pick| pick.0).find(|&vector| vector != picks[0].0).unwrap_or(picks[0].0);
+        let other = picks
+            .iter()
+            .map(|pick| pick.0)
+            .find(|&vector| vector != picks[0].0)
+            .unwrap_or(picks[0].0);
         let mut sources = [picks[0].0, other];
         sources.sort_by_key(|vector| vector.id);
-        let at_hand = |vector: &Val| matches!(vector.op(), Op::CompositeConstruct | Op::Constant | Op::Undef);
+        let at_hand = |vector: &Val| {
+            matches!(
+                vector.op(),
+                Op::CompositeConstruct | Op::Constant | Op::Undef
+            )
+        };
         if sources.iter().any(|vector| vector.lanes() == 1) || sources.iter().all(at_hand) {
             return None;
         }
@@ -143,7 +192,12 @@ impl Builder<'_> {
         };
         let components: Lanes = picks.iter().map(component).collect::<Option<_>>()?;
         let detail = self.function.borrow_mut().add_words(components);
-        let shuffle = self.detached(Op::VectorShuffle, sources[0].ty().with_lanes(picks.len()), &sources, detail);
+        let shuffle = self.detached(
+            Op::VectorShuffle,
+            sources[0].ty().with_lanes(picks.len()),
+            &sources,
+            detail,
+        );
         Some(self.append(shuffle))
     }
 
@@ -153,7 +207,11 @@ impl Builder<'_> {
             if members.iter().all(|member| member.op() == Op::Undef) {
                 return self.undefined(ty);
             }
-            if let Some(lanes) = members.iter().map(|member| member.uniform_bits()).collect::<Option<Lanes>>() {
+            if let Some(lanes) = members
+                .iter()
+                .map(|member| member.uniform_bits())
+                .collect::<Option<Lanes>>()
+            {
                 return self.constant(ty, &lanes);
             }
         }

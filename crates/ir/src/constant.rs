@@ -30,13 +30,18 @@ impl Builder<'_> {
     /// The constant with these bits that the whole function sees, made by `otherwise` if there is none yet.
     fn known_constant(&self, ty: Ty, lanes: &[u64], otherwise: impl FnOnce() -> InstId) -> InstId {
         match lanes {
-            [first, rest @ ..] if rest.iter().all(|bits| bits == first) => {
-                *self.uniform_constants.borrow_mut().entry((ty, first & mask(ty))).or_insert_with(otherwise)
-            }
+            [first, rest @ ..] if rest.iter().all(|bits| bits == first) => *self
+                .uniform_constants
+                .borrow_mut()
+                .entry((ty, first & mask(ty)))
+                .or_insert_with(otherwise),
             _ => *self
                 .constants
                 .borrow_mut()
-                .entry(ConstantKey(ty, lanes.iter().map(|bits| bits & mask(ty)).collect()))
+                .entry(ConstantKey(
+                    ty,
+                    lanes.iter().map(|bits| bits & mask(ty)).collect(),
+                ))
                 .or_insert_with(otherwise),
         }
     }
@@ -45,7 +50,10 @@ impl Builder<'_> {
         if lanes.is_empty() {
             return self.detached(Op::Undef, ty, &[], Detail::None);
         }
-        let words = self.function.borrow_mut().add_words(lanes.iter().map(|bits| bits & mask(ty)));
+        let words = self
+            .function
+            .borrow_mut()
+            .add_words(lanes.iter().map(|bits| bits & mask(ty)));
         self.detached(Op::Constant, ty, &[], words)
     }
 
@@ -78,7 +86,14 @@ impl Builder<'_> {
     }
 
     pub fn index_type(&self) -> Ty {
-        Ty::Number(if self.target().index_width == 64 { Scalar::I64 } else { Scalar::I32 }, 1)
+        Ty::Number(
+            if self.target().index_width == 64 {
+                Scalar::I64
+            } else {
+                Scalar::I32
+            },
+            1,
+        )
     }
 
     pub fn index(&self, value: i64) -> Val<'_> {
@@ -87,7 +102,11 @@ impl Builder<'_> {
 }
 
 fn mask(ty: Ty) -> u64 {
-    if let Ty::Number(scalar, _) = ty { scalar.mask() } else { u64::MAX }
+    if let Ty::Number(scalar, _) = ty {
+        scalar.mask()
+    } else {
+        u64::MAX
+    }
 }
 
 impl Val<'_> {
@@ -102,7 +121,12 @@ impl Val<'_> {
 
     /// The bits of a constant whose lanes are all the same.
     pub fn uniform_bits(self) -> Option<u64> {
-        self.read_constant(|lanes| lanes.iter().all(|bits| *bits == lanes[0]).then_some(lanes[0]))
+        self.read_constant(|lanes| {
+            lanes
+                .iter()
+                .all(|bits| *bits == lanes[0])
+                .then_some(lanes[0])
+        })
     }
 
     fn read_constant<R>(self, read: impl FnOnce(&[u64]) -> Option<R>) -> Option<R> {
@@ -112,7 +136,8 @@ impl Val<'_> {
 
     /// The signed value of an integer constant whose lanes are all the same.
     pub fn as_integer(self) -> Option<i64> {
-        self.uniform_bits().map(|bits| self.scalar().sign_extend(bits))
+        self.uniform_bits()
+            .map(|bits| self.scalar().sign_extend(bits))
     }
 
     pub fn as_boolean(self) -> Option<bool> {

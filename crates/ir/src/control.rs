@@ -49,14 +49,19 @@ impl<'b> Variable<'b> {
     }
 
     pub fn load(self) -> Val<'b> {
-        self.0.per_part(|_, pointer| pointer.load(pointer.b.module.pointee(pointer.ty())))
+        self.0
+            .per_part(|_, pointer| pointer.load(pointer.b.module.pointee(pointer.ty())))
     }
 }
 
 impl<'b> Val<'b> {
     /// Like [`Val::map_parts`], but a value that is not a bundle does not become one.
     pub fn per_part(self, mut transform: impl FnMut(usize, Self) -> Self) -> Self {
-        if self.is_bundle() { self.map_parts(transform) } else { transform(0, self) }
+        if self.is_bundle() {
+            self.map_parts(transform)
+        } else {
+            transform(0, self)
+        }
     }
 
     pub fn load(self, pointee: Ty) -> Self {
@@ -65,14 +70,20 @@ impl<'b> Val<'b> {
 
     /// Returns the instruction.
     pub fn store(self, value: Self) -> Self {
-        self.b.effect(Op::Store, Ty::Void, &[self, value], Detail::None)
+        self.b
+            .effect(Op::Store, Ty::Void, &[self, value], Detail::None)
     }
 }
 
 impl Builder<'_> {
     /// A pointer to new private memory. It is declared in the entry block, so all code sees it.
     pub fn allocate(&self, ty: Ty) -> Val<'_> {
-        let variable = self.detached(Op::Variable, self.module.pointer(ty, StorageClass::Function), &[], Detail::None);
+        let variable = self.detached(
+            Op::Variable,
+            self.module.pointer(ty, StorageClass::Function),
+            &[],
+            Detail::None,
+        );
         self.add_to_entry(variable);
         variable
     }
@@ -89,10 +100,17 @@ impl Builder<'_> {
     fn add_to_entry(&self, instruction: Val<'_>) {
         // Once the function's later blocks are being filled, the entry block has its terminator.
         let mut function = self.function.borrow_mut();
-        if function.later_blocks.iter().any(|&block| function.block(block).open) {
+        if function
+            .later_blocks
+            .iter()
+            .any(|&block| function.block(block).open)
+        {
             function.prologue.push(instruction.id);
         } else {
-            function.block_mut(Function::ENTRY).instructions.push(instruction.id);
+            function
+                .block_mut(Function::ENTRY)
+                .instructions
+                .push(instruction.id);
         }
     }
 
@@ -110,7 +128,8 @@ impl Builder<'_> {
 
     /// Runs `build` at the end of `block`.
     pub fn within<R>(&self, block: BlockId, build: impl FnOnce() -> R) -> R {
-        let set_open = |open| std::mem::replace(&mut self.function.borrow_mut().block_mut(block).open, open);
+        let set_open =
+            |open| std::mem::replace(&mut self.function.borrow_mut().block_mut(block).open, open);
         let (outer, was_open) = (self.block.replace(block), set_open(true));
         let result = build();
         self.block.set(outer);
@@ -125,14 +144,34 @@ impl Builder<'_> {
 
     /// Ends `from` with a jump to one block, or a choice of two by the first operand.
     fn branch(&self, from: BlockId, operands: &[Val<'_>], to: &[BlockId]) {
-        let op = if to.len() == 1 { Op::Branch } else { Op::BranchConditional };
-        self.within(from, || self.effect(op, Ty::Void, operands, Detail::Successors([to[0], to[to.len() - 1]])));
+        let op = if to.len() == 1 {
+            Op::Branch
+        } else {
+            Op::BranchConditional
+        };
+        self.within(from, || {
+            self.effect(
+                op,
+                Ty::Void,
+                operands,
+                Detail::Successors([to[0], to[to.len() - 1]]),
+            )
+        });
     }
 
     /// Adds a selection or a loop whose last block is the merge block.
     fn construct_of(&self, op: Op, blocks: SmallVec<BlockId, 4>) {
-        self.within(blocks[blocks.len() - 1], || self.effect(Op::Merge, Ty::Void, &[], Detail::None));
-        self.structured(op, &[], Structure { regions: [blocks].into(), ..Structure::default() });
+        self.within(blocks[blocks.len() - 1], || {
+            self.effect(Op::Merge, Ty::Void, &[], Detail::None)
+        });
+        self.structured(
+            op,
+            &[],
+            Structure {
+                regions: [blocks].into(),
+                ..Structure::default()
+            },
+        );
     }
 
     /// Adds a choice between blocks that are filled already.
@@ -172,7 +211,10 @@ impl Builder<'_> {
             return if holds { then() } else { otherwise() };
         }
         let (then_block, else_block) = (self.new_block(), self.new_block());
-        let (then_value, else_value) = (self.within(then_block, then), self.within(else_block, otherwise));
+        let (then_value, else_value) = (
+            self.within(then_block, then),
+            self.within(else_block, otherwise),
+        );
         let result = Variable::like(then_value);
         self.within(then_block, || result.store(then_value));
         self.within(else_block, || result.store(else_value));
@@ -181,7 +223,12 @@ impl Builder<'_> {
     }
 
     /// The value of `then`, which runs only if `condition` holds, else `otherwise`.
-    pub fn choose_or<'b>(&'b self, condition: Val<'b>, then: impl FnOnce() -> Val<'b>, otherwise: Val<'b>) -> Val<'b> {
+    pub fn choose_or<'b>(
+        &'b self,
+        condition: Val<'b>,
+        then: impl FnOnce() -> Val<'b>,
+        otherwise: Val<'b>,
+    ) -> Val<'b> {
         if let Some(holds) = condition.as_boolean() {
             return if holds { then() } else { otherwise };
         }
@@ -201,9 +248,14 @@ impl Builder<'_> {
     ) -> Vals<'b> {
         let [entry, header_block, body_block, merge] = [(); 4].map(|()| self.new_block());
         let arguments = |block, values: &[Val<'b>]| -> Vals<'b> {
-            values.iter().map(|value| value.per_part(|_, part| self.add_argument(block, part.ty()))).collect()
+            values
+                .iter()
+                .map(|value| value.per_part(|_, part| self.add_argument(block, part.ty())))
+                .collect()
         };
-        let flat = |values: &[Val<'b>]| -> Vals<'b> { values.iter().flat_map(|value| value.parts()).collect() };
+        let flat = |values: &[Val<'b>]| -> Vals<'b> {
+            values.iter().flat_map(|value| value.parts()).collect()
+        };
 
         // The entry block hands the initial values to the header, whose arguments carry them from round to round.
         self.branch(entry, &flat(initial), &[header_block]);
@@ -221,7 +273,11 @@ impl Builder<'_> {
         let test_block = self.split_off_constructs(header_block);
         self.construct_of(
             Op::Loop,
-            [entry, header_block].into_iter().chain(test_block).chain([body_block, merge]).collect(),
+            [entry, header_block]
+                .into_iter()
+                .chain(test_block)
+                .chain([body_block, merge])
+                .collect(),
         );
         carried
     }
@@ -229,8 +285,14 @@ impl Builder<'_> {
     /// Moves the code of a loop's header to a block of its own if it has control flow. MLIR's serializer
     /// would split it too, but then names the wrong predecessor in an inner loop's phis.
     fn split_off_constructs(&self, header: BlockId) -> Option<BlockId> {
-        let is_construct = |&id: &InstId| matches!(self.val(id).op(), Op::Loop | Op::Selection | Op::Foreign);
-        let has_construct = self.function().block(header).instructions.iter().any(is_construct);
+        let is_construct =
+            |&id: &InstId| matches!(self.val(id).op(), Op::Loop | Op::Selection | Op::Foreign);
+        let has_construct = self
+            .function()
+            .block(header)
+            .instructions
+            .iter()
+            .any(is_construct);
         let rest = has_construct.then(|| self.new_block())?;
         let code = std::mem::take(&mut self.function.borrow_mut().block_mut(header).instructions);
         self.function.borrow_mut().block_mut(rest).instructions = code;
@@ -245,7 +307,11 @@ impl Builder<'_> {
         condition: impl FnOnce(&[Val<'b>]) -> Val<'b>,
         body: impl FnOnce(&[Val<'b>]) -> Vals<'b>,
     ) -> Vals<'b> {
-        self.loop_with_arguments(initial, |values| (condition(values), Vals::new()), |values, _| body(values))
+        self.loop_with_arguments(
+            initial,
+            |values| (condition(values), Vals::new()),
+            |values, _| body(values),
+        )
     }
 
     /// Applies `body` to the values `count` times, giving it the number of rounds so far.
@@ -255,7 +321,10 @@ impl Builder<'_> {
         initial: &[Val<'b>],
         body: impl FnOnce(Val<'b>, &[Val<'b>]) -> Vals<'b>,
     ) -> Vals<'b> {
-        let start: Vals = [count.literal(0)].into_iter().chain(initial.iter().copied()).collect();
+        let start: Vals = [count.literal(0)]
+            .into_iter()
+            .chain(initial.iter().copied())
+            .collect();
         let step = |values: &[Val<'b>]| {
             let mut next = body(values[0], &values[1..]);
             next.insert(0, values[0] + 1);
@@ -282,7 +351,12 @@ impl Builder<'_> {
         let op = self.structured(Op::Foreign, operands, structure);
         let mut values = Vals::new();
         for (position, &ty) in (0..).zip(results) {
-            values.push(self.append(self.detached(Op::ForeignResult, ty, &[op], Detail::Position(position))));
+            values.push(self.append(self.detached(
+                Op::ForeignResult,
+                ty,
+                &[op],
+                Detail::Position(position),
+            )));
         }
         values
     }

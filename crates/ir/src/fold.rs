@@ -15,7 +15,8 @@ impl Op {
     pub(crate) fn mirrored(self) -> Option<Self> {
         use Op::*;
         Some(match self {
-            IAdd | IMul | BitwiseAnd | BitwiseOr | BitwiseXor | IEqual | INotEqual | SMin | SMax | UMin | UMax => self,
+            IAdd | IMul | BitwiseAnd | BitwiseOr | BitwiseXor | IEqual | INotEqual | SMin
+            | SMax | UMin | UMax => self,
             LogicalAnd | LogicalOr | LogicalEqual | LogicalNotEqual => self,
             SLessThan => SGreaterThan,
             SGreaterThan => SLessThan,
@@ -41,7 +42,9 @@ pub(crate) fn binary<'b>(op: Op, ty: Ty, left: Val<'b>, right: Val<'b>) -> Optio
     }
     if let Some(lefts) = left.constant_lanes() {
         let pairs = lefts.into_iter().zip(right.constant_lanes()?);
-        let lanes: Lanes = pairs.map(|(a, b)| evaluate(op, scalar, a, b)).collect::<Option<_>>()?;
+        let lanes: Lanes = pairs
+            .map(|(a, b)| evaluate(op, scalar, a, b))
+            .collect::<Option<_>>()?;
         return Some(left.b.constant(ty, &lanes));
     }
 
@@ -50,7 +53,8 @@ pub(crate) fn binary<'b>(op: Op, ty: Ty, left: Val<'b>, right: Val<'b>) -> Optio
     let all_ones = bits == scalar.mask();
     match (op, bits) {
         (IAdd | ISub | BitwiseOr | BitwiseXor | LogicalOr | LogicalNotEqual, 0) => Some(left),
-        (ShiftLeftLogical | ShiftRightLogical | ShiftRightArithmetic, 0) | (IMul | SDiv | UDiv, 1) => Some(left),
+        (ShiftLeftLogical | ShiftRightLogical | ShiftRightArithmetic, 0)
+        | (IMul | SDiv | UDiv, 1) => Some(left),
         (IMul | BitwiseAnd | LogicalAnd, 0) => Some(right),
         (BitwiseAnd | LogicalAnd | LogicalEqual, _) if all_ones => Some(left),
         (BitwiseOr | LogicalOr, _) if all_ones => Some(right),
@@ -71,7 +75,11 @@ pub(crate) fn unary(op: Op, ty: Ty, operand: Val<'_>) -> Option<Val<'_>> {
         Op::Bitcast if ty.lanes() == operand.lanes() => Some(bits),
         _ => None,
     };
-    let lanes: Lanes = operand.constant_lanes()?.into_iter().map(evaluate).collect::<Option<_>>()?;
+    let lanes: Lanes = operand
+        .constant_lanes()?
+        .into_iter()
+        .map(evaluate)
+        .collect::<Option<_>>()?;
     Some(operand.b.constant(ty, &lanes))
 }
 
@@ -104,7 +112,9 @@ fn evaluate(op: Op, scalar: Scalar, a: u64, b: u64) -> Option<u64> {
         SLessThanEqual => (signed_a <= signed_b).into(),
         ULessThan => (a < b).into(),
         ULessThanEqual => (a <= b).into(),
-        SGreaterThan | SGreaterThanEqual | UGreaterThan | UGreaterThanEqual => evaluate(op.mirrored()?, scalar, b, a)?,
+        SGreaterThan | SGreaterThanEqual | UGreaterThan | UGreaterThanEqual => {
+            evaluate(op.mirrored()?, scalar, b, a)?
+        }
         _ => return None,
     })
 }
@@ -117,31 +127,60 @@ mod tests {
     #[test]
     fn folding_gives_what_the_instruction_would() {
         let (module, mut random) = (module("full"), fastrand::Rng::with_seed(1));
-        let logical = [Op::LogicalAnd, Op::LogicalOr, Op::LogicalEqual, Op::LogicalNotEqual];
+        let logical = [
+            Op::LogicalAnd,
+            Op::LogicalOr,
+            Op::LogicalEqual,
+            Op::LogicalNotEqual,
+        ];
         let ops = [&BINARY_OPS[..], &COMPARISONS, &logical].concat();
         let mut folded = 0;
         for _ in 0..20_000 {
             let op = ops[random.usize(..ops.len())];
-            let scalar = if logical.contains(&op) { Scalar::Bool } else { INTEGERS[random.usize(..4)] };
+            let scalar = if logical.contains(&op) {
+                Scalar::Bool
+            } else {
+                INTEGERS[random.usize(..4)]
+            };
             let ty = Ty::number(scalar, random.usize(1..=2));
-            let bits: Vec<u64> = (0..2 * ty.lanes()).map(|_| random_bits(&mut random, scalar)).collect();
+            let bits: Vec<u64> = (0..2 * ty.lanes())
+                .map(|_| random_bits(&mut random, scalar))
+                .collect();
             let (left_bits, right_bits) = bits.split_at(ty.lanes());
 
             // The same op, with each choice of which operands are constants.
             let mut run = |left_is_known: bool, right_is_known: bool| {
                 let function = build(&module, &[ty, ty], |b, x| {
-                    let left = if left_is_known { b.constant(ty, left_bits) } else { x[0] };
-                    let right = if right_is_known { b.constant(ty, right_bits) } else { x[1] };
-                    let result = if COMPARISONS.contains(&op) { left.compare(op, right) } else { left.binary(op, right) };
+                    let left = if left_is_known {
+                        b.constant(ty, left_bits)
+                    } else {
+                        x[0]
+                    };
+                    let right = if right_is_known {
+                        b.constant(ty, right_bits)
+                    } else {
+                        x[1]
+                    };
+                    let result = if COMPARISONS.contains(&op) {
+                        left.compare(op, right)
+                    } else {
+                        left.binary(op, right)
+                    };
                     folded += usize::from(result.is_constant());
                     result
                 });
                 interpret(&module, &function, &bits)
             };
             // An undefined result may fold to anything.
-            let Ok(expected) = run(false, false) else { continue };
+            let Ok(expected) = run(false, false) else {
+                continue;
+            };
             for (left, right) in [(true, true), (true, false), (false, true)] {
-                assert_eq!(run(left, right).as_ref(), Ok(&expected), "{op:?} {scalar} {bits:x?} {left} {right}");
+                assert_eq!(
+                    run(left, right).as_ref(),
+                    Ok(&expected),
+                    "{op:?} {scalar} {bits:x?} {left} {right}"
+                );
             }
         }
         assert!(folded > 15_000, "only {folded} folded");
@@ -152,14 +191,26 @@ mod tests {
         let (module, mut random) = (module("full"), fastrand::Rng::with_seed(2));
         for _ in 0..2000 {
             let (from, to) = (INTEGERS[random.usize(..4)], INTEGERS[random.usize(..4)]);
-            let ops = if from == to { &[Op::Not, Op::SNegate, Op::SAbs][..] } else { &[Op::SConvert, Op::UConvert] };
-            let (op, ty, bits) = (ops[random.usize(..ops.len())], Ty::number(from, 1), random_bits(&mut random, from));
+            let ops = if from == to {
+                &[Op::Not, Op::SNegate, Op::SAbs][..]
+            } else {
+                &[Op::SConvert, Op::UConvert]
+            };
+            let (op, ty, bits) = (
+                ops[random.usize(..ops.len())],
+                Ty::number(from, 1),
+                random_bits(&mut random, from),
+            );
             let mut folded = None;
             let function = build(&module, &[ty], |b, x| {
                 folded = b.uniform(ty, bits).convert(op, to).uniform_bits();
                 x[0].convert(op, to)
             });
-            assert_eq!(interpret(&module, &function, &[bits]), Ok(vec![folded.unwrap()]), "{op:?} {from} {bits:#x}");
+            assert_eq!(
+                interpret(&module, &function, &[bits]),
+                Ok(vec![folded.unwrap()]),
+                "{op:?} {from} {bits:#x}"
+            );
         }
     }
 }

@@ -109,7 +109,10 @@ impl Function {
     }
 
     pub fn variable_count(&self) -> usize {
-        self.instructions.values().filter(|instruction| instruction.op == Op::Variable).count()
+        self.instructions
+            .values()
+            .filter(|instruction| instruction.op == Op::Variable)
+            .count()
     }
 
     pub fn get(&self, id: InstId) -> &Instruction {
@@ -130,13 +133,22 @@ impl Function {
 
     /// The blocks that are in no construct, from the entry on.
     pub fn top_level_blocks(&self) -> impl Iterator<Item = BlockId> {
-        [Self::ENTRY].into_iter().chain(self.later_blocks.iter().copied())
+        [Self::ENTRY]
+            .into_iter()
+            .chain(self.later_blocks.iter().copied())
     }
 
     /// A block's instructions in order, live or not.
     pub fn code_of(&self, block: BlockId) -> impl Iterator<Item = InstId> {
-        let prologue = if block == Self::ENTRY { &self.prologue[..] } else { &[] };
-        prologue.iter().chain(&self.block(block).instructions).copied()
+        let prologue = if block == Self::ENTRY {
+            &self.prologue[..]
+        } else {
+            &[]
+        };
+        prologue
+            .iter()
+            .chain(&self.block(block).instructions)
+            .copied()
     }
 
     pub fn operands_of(&self, instruction: &Instruction) -> &[InstId] {
@@ -189,9 +201,19 @@ mod tests {
             let abandoned_store = variable.store(abandoned);
             b.abandon_since(size);
 
-            let dead = [unused, unused.operand(1), unused + 1, variable.load(Ty::I32), abandoned, abandoned_store];
+            let dead = [
+                unused,
+                unused.operand(1),
+                unused + 1,
+                variable.load(Ty::I32),
+                abandoned,
+                abandoned_store,
+            ];
             expected.extend(dead.map(|value| (value.id(), false)));
-            expected.extend([x[0], stored, stored.operand(1), variable, kept, returned].map(|value| (value.id(), true)));
+            expected.extend(
+                [x[0], stored, stored.operand(1), variable, kept, returned]
+                    .map(|value| (value.id(), true)),
+            );
             returned
         });
         let live = function.liveness();

@@ -24,6 +24,12 @@ pub struct Global {
 
 impl Global {
     pub fn new(pointer: Ty) -> Self {
-        Self { pointer, binding: None, built_in: None, decorations: Vec::new(), initializer: None }
+        Self {
+            pointer,
+            binding: None,
+            built_in: None,
+            decorations: Vec::new(),
+            initializer: None,
+        }
     }
 }

@@ -11,12 +11,18 @@ pub(crate) struct Interner<Id: EntityRef, T> {
 
 impl<Id: EntityRef, T> Default for Interner<Id, T> {
     fn default() -> Self {
-        Self { values: PrimaryMap::new(), ids: FxHashMap::default() }
+        Self {
+            values: PrimaryMap::new(),
+            ids: FxHashMap::default(),
+        }
     }
 }
 
 impl<Id: EntityRef, T: Clone + Eq + Hash> Interner<Id, T> {
     pub fn intern(&mut self, value: T) -> Id {
-        *self.ids.entry(value).or_insert_with_key(|value| self.values.push(value.clone()))
+        *self
+            .ids
+            .entry(value)
+            .or_insert_with_key(|value| self.values.push(value.clone()))
     }
 }

@@ -34,7 +34,9 @@ pub use arithmetic::Operand;
 pub use builder::{Builder, Val, Vals};
 pub use control::Variable;
 pub use fast_math::FastMath;
-pub use function::{Block, BlockId, Detail, ForeignOp, Function, InstId, Instruction, Structure, StructureId};
+pub use function::{
+    Block, BlockId, Detail, ForeignOp, Function, InstId, Instruction, Structure, StructureId,
+};
 pub use global::{Global, Symbol};
 pub use interpret::{Interpreter, interpret};
 pub use modifiers::{Modifiers, ModifiersId};

@@ -59,7 +59,11 @@ impl<'a> Module<'a> {
     }
 
     /// One of several that fill a `spirv.module`, in which some names are taken already.
-    pub fn for_batch(target: Target, is_input_name: impl Fn(&str) -> bool + 'a, batch: usize) -> Self {
+    pub fn for_batch(
+        target: Target,
+        is_input_name: impl Fn(&str) -> bool + 'a,
+        batch: usize,
+    ) -> Self {
         Self {
             target,
             composites: RefCell::default(),
@@ -107,9 +111,11 @@ impl<'a> Module<'a> {
             return (position < ty.lanes()).then(|| ty.with_lanes(1));
         }
         match self.composite(ty)? {
-            Composite::Array { element, length, .. } => {
-                length.is_none_or(|length| position < length as usize).then_some(element)
-            }
+            Composite::Array {
+                element, length, ..
+            } => length
+                .is_none_or(|length| position < length as usize)
+                .then_some(element),
             Composite::Struct(members) => members.get(position).copied(),
             Composite::Block(contents) => (position == 0).then_some(contents),
             _ => None,
@@ -132,7 +138,11 @@ impl<'a> Module<'a> {
 
     /// A symbol named after `stem` that is unlike any other.
     pub fn fresh_symbol(&self, stem: &str) -> Symbol {
-        let stem = if self.batch == 0 { stem.to_owned() } else { format!("{stem}.{}.", self.batch) };
+        let stem = if self.batch == 0 {
+            stem.to_owned()
+        } else {
+            format!("{stem}.{}.", self.batch)
+        };
         let (mut name, mut number) = (stem.clone(), self.names.borrow().len());
         while (self.is_input_name)(&name) || !self.new_names.borrow_mut().insert(name.clone()) {
             name = format!("{stem}_{number}");
@@ -169,12 +179,19 @@ impl<'a> Module<'a> {
     }
 
     pub fn built_in(&self, built_in: BuiltIn, ty: Ty) -> Symbol {
-        *self.built_ins.borrow_mut().entry(built_in).or_insert_with(|| {
-            let global = Global { built_in: Some(built_in), ..Global::new(self.pointer(ty, StorageClass::Input)) };
-            let symbol = self.common_symbol(format!("__builtin__{built_in:?}__"));
-            self.globals.borrow_mut().insert(symbol, global);
-            symbol
-        })
+        *self
+            .built_ins
+            .borrow_mut()
+            .entry(built_in)
+            .or_insert_with(|| {
+                let global = Global {
+                    built_in: Some(built_in),
+                    ..Global::new(self.pointer(ty, StorageClass::Input))
+                };
+                let symbol = self.common_symbol(format!("__builtin__{built_in:?}__"));
+                self.globals.borrow_mut().insert(symbol, global);
+                symbol
+            })
     }
 
     /// Each comes after those that it calls.

@@ -109,7 +109,9 @@ impl Op {
             IAdd | ISub | IMul | SDiv | UDiv | SRem | UMod => Class::Integer(2),
             BitwiseAnd | BitwiseOr | BitwiseXor | SMin | SMax | UMin | UMax => Class::Integer(2),
             ShiftLeftLogical | ShiftRightLogical | ShiftRightArithmetic => Class::Shift,
-            IEqual | INotEqual | SLessThan | SLessThanEqual | SGreaterThan | SGreaterThanEqual => Class::IntegerTest,
+            IEqual | INotEqual | SLessThan | SLessThanEqual | SGreaterThan | SGreaterThanEqual => {
+                Class::IntegerTest
+            }
             ULessThan | ULessThanEqual | UGreaterThan | UGreaterThanEqual => Class::IntegerTest,
             LogicalNot => Class::Logical(1),
             LogicalAnd | LogicalOr | LogicalEqual | LogicalNotEqual => Class::Logical(2),
@@ -121,22 +123,44 @@ impl Op {
             Fma => Class::Float(3),
             IsNan | IsInf => Class::FloatTest(1),
             FOrdEqual | FOrdNotEqual | FUnordEqual | FUnordNotEqual => Class::FloatTest(2),
-            FOrdLessThan | FOrdLessThanEqual | FOrdGreaterThan | FOrdGreaterThanEqual => Class::FloatTest(2),
-            FUnordLessThan | FUnordLessThanEqual | FUnordGreaterThan | FUnordGreaterThanEqual => Class::FloatTest(2),
-            SConvert | UConvert | FConvert | ConvertSToF | ConvertUToF | ConvertFToS | ConvertFToU => Class::Conversion,
+            FOrdLessThan | FOrdLessThanEqual | FOrdGreaterThan | FOrdGreaterThanEqual => {
+                Class::FloatTest(2)
+            }
+            FUnordLessThan | FUnordLessThanEqual | FUnordGreaterThan | FUnordGreaterThanEqual => {
+                Class::FloatTest(2)
+            }
+            SConvert | UConvert | FConvert | ConvertSToF | ConvertUToF | ConvertFToS
+            | ConvertFToU => Class::Conversion,
 
             CompositeConstruct | CompositeExtract | CompositeInsert => Class::Composite,
             VectorShuffle | VectorExtractDynamic | VectorInsertDynamic => Class::Composite,
             Load | Store => Class::Memory,
-            AtomicAnd | AtomicOr | AtomicXor | AtomicIAdd | AtomicFAdd | AtomicExchange => Class::Atomic,
-            AtomicSMin | AtomicSMax | AtomicUMin | AtomicUMax | AtomicCompareExchange => Class::Atomic,
+            AtomicAnd | AtomicOr | AtomicXor | AtomicIAdd | AtomicFAdd | AtomicExchange => {
+                Class::Atomic
+            }
+            AtomicSMin | AtomicSMax | AtomicUMin | AtomicUMax | AtomicCompareExchange => {
+                Class::Atomic
+            }
 
-            GroupNonUniformIAdd | GroupNonUniformIMul | GroupNonUniformFAdd | GroupNonUniformFMul
-            | GroupNonUniformSMin | GroupNonUniformSMax | GroupNonUniformUMin | GroupNonUniformUMax
-            | GroupNonUniformFMin | GroupNonUniformFMax | GroupNonUniformBitwiseAnd | GroupNonUniformBitwiseOr
+            GroupNonUniformIAdd
+            | GroupNonUniformIMul
+            | GroupNonUniformFAdd
+            | GroupNonUniformFMul
+            | GroupNonUniformSMin
+            | GroupNonUniformSMax
+            | GroupNonUniformUMin
+            | GroupNonUniformUMax
+            | GroupNonUniformFMin
+            | GroupNonUniformFMax
+            | GroupNonUniformBitwiseAnd
+            | GroupNonUniformBitwiseOr
             | GroupNonUniformBitwiseXor => Class::GroupReduction,
-            GroupNonUniformShuffle | GroupNonUniformShuffleXor | GroupNonUniformShuffleUp
-            | GroupNonUniformShuffleDown | GroupNonUniformBroadcast | GroupNonUniformRotateKHR => Class::GroupShuffle,
+            GroupNonUniformShuffle
+            | GroupNonUniformShuffleXor
+            | GroupNonUniformShuffleUp
+            | GroupNonUniformShuffleDown
+            | GroupNonUniformBroadcast
+            | GroupNonUniformRotateKHR => Class::GroupShuffle,
             _ => Class::Other,
         }
     }

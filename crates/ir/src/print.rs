@@ -20,8 +20,16 @@ use spirvify_types::FloatFormat;
 
 /// The listing of `function`, which need not be valid.
 pub fn print(module: &Module, function: &Function) -> String {
-    let mut printer = Printer { module, function, live: function.liveness(), text: String::new() };
-    printer.line(0, &format!("function({}) {{", printer.arguments(Function::ENTRY)));
+    let mut printer = Printer {
+        module,
+        function,
+        live: function.liveness(),
+        text: String::new(),
+    };
+    printer.line(
+        0,
+        &format!("function({}) {{", printer.arguments(Function::ENTRY)),
+    );
     for block in function.top_level_blocks() {
         printer.block(block, 0);
     }
@@ -42,14 +50,24 @@ impl Printer<'_> {
     }
 
     fn arguments(&self, block: BlockId) -> String {
-        let typed = |&id: &InstId| format!("%{}: {}", id.index(), type_text(self.module, self.function.get(id).ty));
+        let typed = |&id: &InstId| {
+            format!(
+                "%{}: {}",
+                id.index(),
+                type_text(self.module, self.function.get(id).ty)
+            )
+        };
         list(self.function.block(block).arguments.iter().map(typed))
     }
 
     fn block(&mut self, block: BlockId, depth: usize) {
         if block != Function::ENTRY {
             let arguments = self.arguments(block);
-            let arguments = if arguments.is_empty() { arguments } else { format!("({arguments})") };
+            let arguments = if arguments.is_empty() {
+                arguments
+            } else {
+                format!("({arguments})")
+            };
             self.line(depth, &format!("^{}{arguments}:", block.index()));
         }
         for id in self.function.code_of(block) {
@@ -58,7 +76,9 @@ impl Printer<'_> {
             }
             let text = instruction_text(self.module, self.function, id);
             match self.function.get(id).detail {
-                Detail::Structure(structure) => self.structure(&text, self.function.structure(structure), depth + 1),
+                Detail::Structure(structure) => {
+                    self.structure(&text, self.function.structure(structure), depth + 1)
+                }
                 _ => self.line(depth + 1, &text),
             }
         }
@@ -69,7 +89,10 @@ impl Printer<'_> {
             return self.line(depth, heading);
         }
         for (position, region) in structure.regions.iter().enumerate() {
-            self.line(depth, &format!("{} {{", if position == 0 { heading } else { "}" }));
+            self.line(
+                depth,
+                &format!("{} {{", if position == 0 { heading } else { "}" }),
+            );
             for &block in region {
                 self.block(block, depth);
             }
@@ -86,7 +109,12 @@ pub(crate) fn instruction_text(module: &Module, function: &Function, id: InstId)
         words.push(format!("%{} =", id.index()));
     }
     words.push(format!("{:?}", instruction.op));
-    words.push(list(function.operands_of(instruction).iter().map(|operand| format!("%{}", operand.index()))));
+    words.push(list(
+        function
+            .operands_of(instruction)
+            .iter()
+            .map(|operand| format!("%{}", operand.index())),
+    ));
     words.push(detail_text(module, function, id));
     if instruction.ty != Ty::Void {
         words.push(format!(": {}", type_text(module, instruction.ty)));
@@ -97,7 +125,12 @@ pub(crate) fn instruction_text(module: &Module, function: &Function, id: InstId)
 
 fn detail_text(module: &Module, function: &Function, id: InstId) -> String {
     let instruction = function.get(id);
-    let targets = |blocks: &[BlockId]| format!("-> {}", list(blocks.iter().map(|block| format!("^{}", block.index()))));
+    let targets = |blocks: &[BlockId]| {
+        format!(
+            "-> {}",
+            list(blocks.iter().map(|block| format!("^{}", block.index())))
+        )
+    };
     match instruction.detail {
         Detail::None => String::new(),
         Detail::Exact => "exact".to_owned(),
@@ -107,7 +140,10 @@ fn detail_text(module: &Module, function: &Function, id: InstId) -> String {
                 (Op::Constant, Ty::Number(scalar, _)) => number_text(scalar, bits),
                 _ => bits.to_string(),
             };
-            format!("[{}]", list(function.words_of(instruction).iter().map(word)))
+            format!(
+                "[{}]",
+                list(function.words_of(instruction).iter().map(word))
+            )
         }
         Detail::Symbol(symbol) => format!("@{}", module.name(symbol)),
         Detail::Modifiers(modifiers) => format!("{:?}", module.modifiers(modifiers)),
@@ -115,8 +151,16 @@ fn detail_text(module: &Module, function: &Function, id: InstId) -> String {
         Detail::Successors(both) => targets(&both),
         Detail::Structure(structure) => match function.structure(structure) {
             Structure { foreign: None, .. } => String::new(),
-            Structure { foreign: Some(op), successors, .. } if successors.is_empty() => format!("#{}", op.index()),
-            Structure { foreign: Some(op), successors, .. } => format!("#{} {}", op.index(), targets(successors)),
+            Structure {
+                foreign: Some(op),
+                successors,
+                ..
+            } if successors.is_empty() => format!("#{}", op.index()),
+            Structure {
+                foreign: Some(op),
+                successors,
+                ..
+            } => format!("#{} {}", op.index(), targets(successors)),
         },
     }
 }
@@ -142,14 +186,23 @@ pub(crate) fn type_text(module: &Module, ty: Ty) -> String {
     let text = |ty| type_text(module, ty);
     match composite {
         Composite::Pointer(pointee, class) => format!("ptr<{}, {class:?}>", text(pointee)),
-        Composite::Array { element, length, stride } => {
+        Composite::Array {
+            element,
+            length,
+            stride,
+        } => {
             let length = length.map_or("?".to_owned(), |length| length.to_string());
             let stride = stride.map_or(String::new(), |stride| format!(", stride {stride}"));
             format!("array<{length} x {}{stride}>", text(element))
         }
         Composite::Struct(members) => format!("struct<{}>", list(members.into_iter().map(text))),
         Composite::Block(contents) => format!("block<{}>", text(contents)),
-        Composite::Matrix { rows, columns, scalar, role } => format!("matrix<{rows}x{columns}x{scalar}, {role:?}>"),
+        Composite::Matrix {
+            rows,
+            columns,
+            scalar,
+            role,
+        } => format!("matrix<{rows}x{columns}x{scalar}, {role:?}>"),
         Composite::Image { texel, dimensions } => format!("image<{dimensions}D, {texel:?}>"),
         Composite::SampledImage(image) => format!("sampled<{}>", text(image)),
         Composite::Channels(texel, count) => format!("channels<{count} x {texel:?}>"),
@@ -171,12 +224,23 @@ mod tests {
     #[test]
     fn the_listing_has_live_instructions_with_their_types_and_details() {
         let module = module("base");
-        let array = module.ty(Composite::Array { element: Ty::I32, length: None, stride: Some(4) });
-        let pointer = module.pointer(module.ty(Composite::Block(array)), StorageClass::StorageBuffer);
+        let array = module.ty(Composite::Array {
+            element: Ty::I32,
+            length: None,
+            stride: Some(4),
+        });
+        let pointer = module.pointer(
+            module.ty(Composite::Block(array)),
+            StorageClass::StorageBuffer,
+        );
         let function = build(&module, &[Ty::number(Scalar::F32, 2)], |b, x| {
             let _dead = -x[0];
-            b.address_of(module.add_global("data", Global::new(pointer))).keep();
-            let barrier = Modifiers::Barrier { scope: Scope::Workgroup, semantics: MemorySemantics::ACQUIRE };
+            b.address_of(module.add_global("data", Global::new(pointer)))
+                .keep();
+            let barrier = Modifiers::Barrier {
+                scope: Scope::Workgroup,
+                semantics: MemorySemantics::ACQUIRE,
+            };
             b.effect(Op::MemoryBarrier, Ty::Void, &[], module.detail(barrier));
             (x[0] * 0.5).lane(1)
         });
@@ -196,7 +260,9 @@ function(%0: vector<2xf32>) {
     #[test]
     fn a_construct_lists_its_blocks() {
         let module = module("base");
-        let function = build(&module, &[Ty::I32], |b, x| b.loop_while(x, |n| n[0].less(-1), |n| [!n[0]].into())[0]);
+        let function = build(&module, &[Ty::I32], |b, x| {
+            b.loop_while(x, |n| n[0].less(-1), |n| [!n[0]].into())[0]
+        });
         let expected = "\
 function(%0: i32) {
   %3 = Constant [-1] : i32

@@ -27,7 +27,11 @@ impl Builder<'_> {
         operands: &[Val<'b>],
         sequence: impl for<'r> Fn(&[Val<'r>]) -> Vals<'r>,
     ) -> Vals<'b> {
-        let key = (name, operands.iter().map(|operand| operand.ty()).collect(), self.fast_math());
+        let key = (
+            name,
+            operands.iter().map(|operand| operand.ty()).collect(),
+            self.fast_math(),
+        );
         // The table is not borrowed while the sequence is built, since that may define routines too.
         let known = self.module.callees.borrow().get(&key).cloned();
         let callee = known.unwrap_or_else(|| {
@@ -37,9 +41,22 @@ impl Builder<'_> {
         });
 
         // A short sequence is built in place, where its constant operands fold.
-        let Some(Callee { symbol, result, members }) = callee else { return sequence(operands) };
+        let Some(Callee {
+            symbol,
+            result,
+            members,
+        }) = callee
+        else {
+            return sequence(operands);
+        };
         let packed = self.pure(Op::FunctionCall, result, operands, Detail::Symbol(symbol));
-        let member = |(position, &ty)| if members.len() == 1 { packed } else { packed.member(position, ty) };
+        let member = |(position, &ty)| {
+            if members.len() == 1 {
+                packed
+            } else {
+                packed.member(position, ty)
+            }
+        };
         members.iter().enumerate().map(member).collect()
     }
 
@@ -51,14 +68,20 @@ impl Builder<'_> {
         sequence: impl for<'r> Fn(&[Val<'r>]) -> Vals<'r>,
     ) -> Option<Callee> {
         let b = Builder::new(self.module);
-        let arguments: Vals = parameters.iter().map(|&ty| b.add_argument(Function::ENTRY, ty)).collect();
+        let arguments: Vals = parameters
+            .iter()
+            .map(|&ty| b.add_argument(Function::ENTRY, ty))
+            .collect();
         let results = b.with_fast_math(self.fast_math(), || sequence(&arguments));
 
         // A function has one result, so several go into a struct.
         let members: Types = results.iter().map(|value| value.ty()).collect();
         let packed = match results[..] {
             [only] => only,
-            _ => b.construct(self.module.ty(Composite::Struct(members.to_vec())), &results),
+            _ => b.construct(
+                self.module.ty(Composite::Struct(members.to_vec())),
+                &results,
+            ),
         };
         b.effect(Op::ReturnValue, Ty::Void, &[packed], Detail::None);
         let (result, function) = (packed.ty(), b.finish());
@@ -67,11 +90,25 @@ impl Builder<'_> {
         }
 
         // The name tells what the routine is, so that equal ones from different batches can be merged.
-        let types: Vec<_> = parameters.iter().map(|ty| format!("{}x{}", ty.lanes(), ty.scalar())).collect();
-        let symbol =
-            self.module.common_symbol(format!("__spirvify_{name}_{}_{}", types.join("_"), self.fast_math().bits()));
-        self.module.routines.borrow_mut().push(Routine { symbol, function, result });
-        Some(Callee { symbol, result, members })
+        let types: Vec<_> = parameters
+            .iter()
+            .map(|ty| format!("{}x{}", ty.lanes(), ty.scalar()))
+            .collect();
+        let symbol = self.module.common_symbol(format!(
+            "__spirvify_{name}_{}_{}",
+            types.join("_"),
+            self.fast_math().bits()
+        ));
+        self.module.routines.borrow_mut().push(Routine {
+            symbol,
+            function,
+            result,
+        });
+        Some(Callee {
+            symbol,
+            result,
+            members,
+        })
     }
 }
 
@@ -79,6 +116,8 @@ impl Builder<'_> {
 fn length(function: &Function) -> usize {
     let instructions = function.instructions.values().zip(function.liveness());
     instructions
-        .filter(|(instruction, is_live)| *is_live && !matches!(instruction.op, Op::Constant | Op::Argument))
+        .filter(|(instruction, is_live)| {
+            *is_live && !matches!(instruction.op, Op::Constant | Op::Argument)
+        })
         .count()
 }

@@ -35,7 +35,10 @@ pub fn build_unverified(
     body: impl for<'b> FnOnce(&'b Builder<'b>, &[Val<'b>]) -> Val<'b>,
 ) -> Function {
     let b = Builder::new(module);
-    let arguments: Vals = parameters.iter().map(|&ty| b.add_argument(Function::ENTRY, ty)).collect();
+    let arguments: Vals = parameters
+        .iter()
+        .map(|&ty| b.add_argument(Function::ENTRY, ty))
+        .collect();
     let result = body(&b, &arguments);
     b.effect(Op::ReturnValue, Ty::Void, &[result], Detail::None);
     b.finish()

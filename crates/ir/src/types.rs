@@ -107,6 +107,9 @@ impl StorageClassFacts for StorageClass {
     }
 
     fn has_explicit_layout(&self) -> bool {
-        matches!(self, Self::StorageBuffer | Self::PhysicalStorageBuffer | Self::Uniform | Self::PushConstant)
+        matches!(
+            self,
+            Self::StorageBuffer | Self::PhysicalStorageBuffer | Self::Uniform | Self::PushConstant
+        )
     }
 }

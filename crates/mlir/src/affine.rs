@@ -3,7 +3,6 @@
 use crate::handles::{AffineExpr, AffineMap, IntegerSet};
 use mlir_sys::*;
 
-
 pub enum AffineNode<'c> {
     Dimension(usize),
     Symbol(usize),
@@ -36,7 +35,8 @@ impl<'c> AffineMap<'c> {
         // SAFETY: the map is live.
         let count = unsafe { mlirAffineMapGetNumResults(self.raw()) };
         // SAFETY: each position is in range; the context owns expressions.
-        (0..count).map(move |i| unsafe { AffineExpr::from_raw(mlirAffineMapGetResult(self.raw(), i)) })
+        (0..count)
+            .map(move |i| unsafe { AffineExpr::from_raw(mlirAffineMapGetResult(self.raw(), i)) })
     }
 
     /// For each result, the dimension that it is, if it is a bare dimension.

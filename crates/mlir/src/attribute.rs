@@ -4,9 +4,8 @@ use crate::handles::{AffineMap, Attribute, Context, IntegerSet, Type};
 use crate::raw::{borrow_bytes, printed, string_ref, text_of};
 use mlir_sys::*;
 use smallvec::SmallVec;
-use std::fmt;
 use std::borrow::Cow;
-
+use std::fmt;
 
 impl<'c> Attribute<'c> {
     pub fn unit(context: Context<'c>) -> Self {
@@ -23,10 +22,19 @@ impl<'c> Attribute<'c> {
     pub fn gpu_object(target: Self, bytes: &[u8]) -> Self {
         /// `gpu::CompilationTarget::Fatbin`, the default.
         const FORMAT: u32 = 4;
-        let bytes = MlirStringRef { data: bytes.as_ptr().cast(), length: bytes.len() };
+        let bytes = MlirStringRef {
+            data: bytes.as_ptr().cast(),
+            length: bytes.len(),
+        };
         // SAFETY: the bytes are copied into the context, which has loaded the dialect of a `gpu.module`.
         unsafe {
-            Self::from_raw(mlirGPUObjectAttrGet(target.context().raw(), target.raw(), FORMAT, bytes, mlirAttributeGetNull()))
+            Self::from_raw(mlirGPUObjectAttrGet(
+                target.context().raw(),
+                target.raw(),
+                FORMAT,
+                bytes,
+                mlirAttributeGetNull(),
+            ))
         }
     }
 
@@ -35,7 +43,14 @@ impl<'c> Attribute<'c> {
         assert!(outer.as_string().is_some(), "a symbol's name is a string");
         let nested = inner.symbol_reference().raw();
         // SAFETY: `outer` is a string attribute, and `nested` is one flat reference.
-        unsafe { Self::from_raw(mlirSymbolRefAttrGet(outer.context().raw(), mlirStringAttrGetValue(outer.raw()), 1, &nested)) }
+        unsafe {
+            Self::from_raw(mlirSymbolRefAttrGet(
+                outer.context().raw(),
+                mlirStringAttrGetValue(outer.raw()),
+                1,
+                &nested,
+            ))
+        }
     }
 
     pub fn string(context: Context<'c>, text: &str) -> Self {
@@ -57,7 +72,12 @@ impl<'c> Attribute<'c> {
 
     pub fn integer(context: Context<'c>, width: u32, value: i64) -> Self {
         // SAFETY: the type is an integer type; the context owns the result.
-        unsafe { Self::from_raw(mlirIntegerAttrGet(Type::integer(context, width).raw(), value)) }
+        unsafe {
+            Self::from_raw(mlirIntegerAttrGet(
+                Type::integer(context, width).raw(),
+                value,
+            ))
+        }
     }
 
     pub fn of_type(ty: Type<'c>) -> Self {
@@ -67,23 +87,48 @@ impl<'c> Attribute<'c> {
 
     pub fn array(context: Context<'c>, elements: &[Self]) -> Self {
         // SAFETY: a handle has the layout of the C struct; the elements are copied.
-        unsafe { Self::from_raw(mlirArrayAttrGet(context.raw(), elements.len() as isize, elements.as_ptr().cast())) }
+        unsafe {
+            Self::from_raw(mlirArrayAttrGet(
+                context.raw(),
+                elements.len() as isize,
+                elements.as_ptr().cast(),
+            ))
+        }
     }
 
     /// `[1 : iN, 2 : iN]`.
-    pub fn integer_array(context: Context<'c>, width: u32, values: impl IntoIterator<Item = i64>) -> Self {
-        let elements: SmallVec<_, 8> = values.into_iter().map(|v| Self::integer(context, width, v)).collect();
+    pub fn integer_array(
+        context: Context<'c>,
+        width: u32,
+        values: impl IntoIterator<Item = i64>,
+    ) -> Self {
+        let elements: SmallVec<_, 8> = values
+            .into_iter()
+            .map(|v| Self::integer(context, width, v))
+            .collect();
         Self::array(context, &elements)
     }
 
     pub fn dense_i32_array(context: Context<'c>, values: &[i32]) -> Self {
         // SAFETY: the values are copied.
-        unsafe { Self::from_raw(mlirDenseI32ArrayGet(context.raw(), values.len() as isize, values.as_ptr())) }
+        unsafe {
+            Self::from_raw(mlirDenseI32ArrayGet(
+                context.raw(),
+                values.len() as isize,
+                values.as_ptr(),
+            ))
+        }
     }
 
     pub fn dense_i64_array(context: Context<'c>, values: &[i64]) -> Self {
         // SAFETY: the values are copied.
-        unsafe { Self::from_raw(mlirDenseI64ArrayGet(context.raw(), values.len() as isize, values.as_ptr())) }
+        unsafe {
+            Self::from_raw(mlirDenseI64ArrayGet(
+                context.raw(),
+                values.len() as isize,
+                values.as_ptr(),
+            ))
+        }
     }
 
     /// The names must be distinct.
@@ -95,7 +140,13 @@ impl<'c> Attribute<'c> {
         };
         let entries: SmallVec<_, 8> = entries.iter().map(named).collect();
         // SAFETY: the entries are copied.
-        unsafe { Self::from_raw(mlirDictionaryAttrGet(context.raw(), entries.len() as isize, entries.as_ptr())) }
+        unsafe {
+            Self::from_raw(mlirDictionaryAttrGet(
+                context.raw(),
+                entries.len() as isize,
+                entries.as_ptr(),
+            ))
+        }
     }
 
     pub fn is_dictionary(self) -> bool {
@@ -122,13 +173,19 @@ impl<'c> Attribute<'c> {
     pub(crate) unsafe fn from_named(entry: MlirNamedAttribute) -> Option<(&'c str, Self)> {
         // SAFETY: the caller's promise.
         unsafe {
-            Some((str::from_utf8(borrow_bytes(mlirIdentifierStr(entry.name))).ok()?, Self::from_raw(entry.attribute)))
+            Some((
+                str::from_utf8(borrow_bytes(mlirIdentifierStr(entry.name))).ok()?,
+                Self::from_raw(entry.attribute),
+            ))
         }
     }
 
     pub fn as_string(self) -> Option<Cow<'c, str>> {
         // SAFETY: only a string attribute is read as one; the context owns its bytes.
-        unsafe { mlirAttributeIsAString(self.raw()).then(|| text_of(borrow_bytes(mlirStringAttrGetValue(self.raw())))) }
+        unsafe {
+            mlirAttributeIsAString(self.raw())
+                .then(|| text_of(borrow_bytes(mlirStringAttrGetValue(self.raw()))))
+        }
     }
 
     /// The outermost name in a symbol reference, as a string attribute.
@@ -155,25 +212,32 @@ impl<'c> Attribute<'c> {
     /// The value of an integer of at most 64 bits, sign-extended.
     pub fn as_integer(self) -> Option<i64> {
         // SAFETY: only an integer attribute is read as one.
-        unsafe { mlirAttributeIsAInteger(self.raw()).then(|| mlirIntegerAttrGetValueSInt(self.raw())) }
+        unsafe {
+            mlirAttributeIsAInteger(self.raw()).then(|| mlirIntegerAttrGetValueSInt(self.raw()))
+        }
     }
 
     pub fn as_type(self) -> Option<Type<'c>> {
         // SAFETY: only a type attribute is read as one.
-        unsafe { mlirAttributeIsAType(self.raw()).then(|| Type::from_raw(mlirTypeAttrGetValue(self.raw()))) }
+        unsafe {
+            mlirAttributeIsAType(self.raw())
+                .then(|| Type::from_raw(mlirTypeAttrGetValue(self.raw())))
+        }
     }
 
     pub fn as_affine_map(self) -> Option<AffineMap<'c>> {
         // SAFETY: only an affine map attribute is read as one.
         unsafe {
-            mlirAttributeIsAAffineMap(self.raw()).then(|| AffineMap::from_raw(mlirAffineMapAttrGetValue(self.raw())))
+            mlirAttributeIsAAffineMap(self.raw())
+                .then(|| AffineMap::from_raw(mlirAffineMapAttrGetValue(self.raw())))
         }
     }
 
     pub fn as_integer_set(self) -> Option<IntegerSet<'c>> {
         // SAFETY: only an integer set attribute is read as one.
         unsafe {
-            mlirAttributeIsAIntegerSet(self.raw()).then(|| IntegerSet::from_raw(mlirIntegerSetAttrGetValue(self.raw())))
+            mlirAttributeIsAIntegerSet(self.raw())
+                .then(|| IntegerSet::from_raw(mlirIntegerSetAttrGetValue(self.raw())))
         }
     }
 
@@ -182,8 +246,14 @@ impl<'c> Attribute<'c> {
         let raw = self.raw();
         // SAFETY: only an array is read as one, and each position is in range.
         unsafe {
-            let count = if mlirAttributeIsAArray(raw) { mlirArrayAttrGetNumElements(raw) } else { 0 };
-            (0..count).map(|i| Self::from_raw(mlirArrayAttrGetElement(raw, i))).collect()
+            let count = if mlirAttributeIsAArray(raw) {
+                mlirArrayAttrGetNumElements(raw)
+            } else {
+                0
+            };
+            (0..count)
+                .map(|i| Self::from_raw(mlirArrayAttrGetElement(raw, i)))
+                .collect()
         }
     }
 
@@ -194,21 +264,28 @@ impl<'c> Attribute<'c> {
         unsafe {
             let positions = || 0..mlirDenseArrayGetNumElements(raw);
             if mlirAttributeIsADenseI64Array(raw) {
-                positions().map(|i| mlirDenseI64ArrayGetElement(raw, i)).collect()
+                positions()
+                    .map(|i| mlirDenseI64ArrayGetElement(raw, i))
+                    .collect()
             } else if mlirAttributeIsADenseI32Array(raw) {
-                positions().map(|i| mlirDenseI32ArrayGetElement(raw, i).into()).collect()
+                positions()
+                    .map(|i| mlirDenseI32ArrayGetElement(raw, i).into())
+                    .collect()
             } else {
-                self.elements().into_iter().filter_map(Self::as_integer).collect()
+                self.elements()
+                    .into_iter()
+                    .filter_map(Self::as_integer)
+                    .collect()
             }
         }
     }
-
-    
 }
 
 impl fmt::Display for Attribute<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // SAFETY: the attribute is live, and the callback matches its data.
-        f.write_str(&printed(|callback, data| unsafe { mlirAttributePrint(self.raw(), callback, data) }))
+        f.write_str(&printed(|callback, data| unsafe {
+            mlirAttributePrint(self.raw(), callback, data)
+        }))
     }
 }

@@ -39,9 +39,17 @@ pub struct Availability {
 impl From<bridge::RawAvailability> for Availability {
     fn from(raw: bridge::RawAvailability) -> Self {
         Self {
-            version: Version { minor: raw.minor_version },
-            last_version: (raw.last_minor_version != 0).then_some(Version { minor: raw.last_minor_version }),
-            capabilities: raw.capabilities.into_iter().filter_map(Capability::from_u32).collect(),
+            version: Version {
+                minor: raw.minor_version,
+            },
+            last_version: (raw.last_minor_version != 0).then_some(Version {
+                minor: raw.last_minor_version,
+            }),
+            capabilities: raw
+                .capabilities
+                .into_iter()
+                .filter_map(Capability::from_u32)
+                .collect(),
             extensions: raw.extensions,
         }
     }
@@ -71,7 +79,10 @@ impl Operation<'_> {
     /// All of these must be met. The op's types are not counted.
     pub fn availability(self) -> Vec<Availability> {
         // SAFETY: the op is live, and is only read.
-        unsafe { bridge::op_availability(self.address()) }.into_iter().map(Into::into).collect()
+        unsafe { bridge::op_availability(self.address()) }
+            .into_iter()
+            .map(Into::into)
+            .collect()
     }
 }
 
@@ -79,6 +90,9 @@ impl Type<'_> {
     /// All of these must be met.
     pub fn availability(self) -> Vec<Availability> {
         // SAFETY: the type is live.
-        unsafe { bridge::type_availability(self.address()) }.into_iter().map(Into::into).collect()
+        unsafe { bridge::type_availability(self.address()) }
+            .into_iter()
+            .map(Into::into)
+            .collect()
     }
 }

@@ -10,7 +10,6 @@ use std::marker::PhantomData;
 #[allow(clippy::too_many_arguments)]
 #[cxx::bridge(namespace = "spirvify")]
 pub(crate) mod ffi {
-    
 
     unsafe extern "C++" {
         include!("Bridge.h");
@@ -35,7 +34,12 @@ pub(crate) mod ffi {
         unsafe fn registered_op_names(context: usize, dialect: &str) -> Vec<String>;
         unsafe fn is_isolated_from_above(op: usize) -> bool;
         unsafe fn destroy_ops(ops: &[usize]);
-        unsafe fn run_in_parallel(context: usize, count: usize, task: fn(usize, usize, bool), data: usize);
+        unsafe fn run_in_parallel(
+            context: usize,
+            count: usize,
+            task: fn(usize, usize, bool),
+            data: usize,
+        );
     }
 }
 
@@ -45,8 +49,6 @@ pub(crate) unsafe fn addresses<T>(handles: &[T]) -> &[usize] {
     // SAFETY: a handle is one transparent pointer.
     unsafe { std::slice::from_raw_parts(handles.as_ptr().cast(), handles.len()) }
 }
-
-
 
 impl<'c> Context<'c> {
     /// Panics unless a loaded dialect registers the name.
@@ -60,7 +62,10 @@ impl<'c> Context<'c> {
     /// For an op of the input, whose dialect the context need not know.
     pub fn any_op_name(self, name: &str) -> OpName<'c> {
         // SAFETY: the context is live.
-        OpName(unsafe { ffi::lookup_op_name(self.address(), name, false) }, PhantomData)
+        OpName(
+            unsafe { ffi::lookup_op_name(self.address(), name, false) },
+            PhantomData,
+        )
     }
 
     /// For a pass that is called directly, as the pass manager does with its dependent dialects.
@@ -72,7 +77,10 @@ impl<'c> Context<'c> {
     pub(crate) fn load_dialect(self, name: &str) {
         // SAFETY: the context is live.
         let dialect = unsafe { mlirContextGetOrLoadDialect(self.raw(), string_ref(name)) };
-        assert!(!dialect.ptr.is_null(), "the dialect '{name}' is not registered");
+        assert!(
+            !dialect.ptr.is_null(),
+            "the dialect '{name}' is not registered"
+        );
     }
 
     /// Loads the dialect and lists its ops.
@@ -91,10 +99,9 @@ impl<'c> Operation<'c> {
     /// Inherent and discardable attributes in one dictionary.
     pub fn attributes(self) -> Attribute<'c> {
         // SAFETY: the op is live; the context owns the dictionary.
-        unsafe { Attribute::from_address(ffi::attribute_dictionary(self.address())) }.expect("a dictionary")
+        unsafe { Attribute::from_address(ffi::attribute_dictionary(self.address())) }
+            .expect("a dictionary")
     }
-
-    
 }
 
 impl<'c> Attribute<'c> {
@@ -118,9 +125,12 @@ impl<'c> Attribute<'c> {
             TypeKind::Index => 1,
             _ => panic!("{ty} has no constants"),
         };
-        assert!(step > 0 && [step, step * lanes].contains(&words.len()), "the words do not fill {ty}");
+        assert!(
+            step > 0 && [step, step * lanes].contains(&words.len()),
+            "the words do not fill {ty}"
+        );
         // SAFETY: the words fill one lane or all of them; the context owns the result.
-        unsafe { Self::from_address(ffi::constant_from_words(ty.address(), words)) }.expect("a constant")
+        unsafe { Self::from_address(ffi::constant_from_words(ty.address(), words)) }
+            .expect("a constant")
     }
-
-    }
+}

@@ -47,7 +47,6 @@ impl Default for OwnedContext {
         PASSES.call_once(|| {
             // SAFETY: no other thread reads the registry before it has a context.
             unsafe { mlirRegisterAllPasses() };
-            
         });
         // SAFETY: the context copies the registry, and `drop` ends the sources before the context.
         unsafe {
@@ -59,7 +58,10 @@ impl Default for OwnedContext {
             for dialect in ["gpu", "spirv"] {
                 mlirContextGetOrLoadDialect(raw, string_ref(dialect));
             }
-            Self { raw, sources: ManuallyDrop::new(bridge::attach_sources(raw.ptr as usize)) }
+            Self {
+                raw,
+                sources: ManuallyDrop::new(bridge::attach_sources(raw.ptr as usize)),
+            }
         }
     }
 }
@@ -89,7 +91,10 @@ impl OwnedContext {
     pub fn parse(&self, name: &str, bytes: &[u8]) -> Result<Module<'_>, Diagnostics> {
         match self.sources.parse(name, bytes) {
             0 => Err(self.take_diagnostics()),
-            address => Ok(Module { raw: MlirOperation { ptr: address as _ }, context: PhantomData }),
+            address => Ok(Module {
+                raw: MlirOperation { ptr: address as _ },
+                context: PhantomData,
+            }),
         }
     }
 
@@ -100,8 +105,10 @@ impl OwnedContext {
 
     /// Turns a step's failure into the diagnostics that it emitted.
     pub fn check(&self, succeeded: bool) -> Result<(), Diagnostics> {
-        if succeeded { Ok(()) } else { Err(self.take_diagnostics()) }
+        if succeeded {
+            Ok(())
+        } else {
+            Err(self.take_diagnostics())
+        }
     }
 }
-
-

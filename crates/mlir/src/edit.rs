@@ -20,7 +20,10 @@ impl<'c> InsertionPoint<'c> {
     }
 
     pub fn after(op: Operation<'c>) -> Self {
-        op.next().map_or_else(|| Self::EndOf(op.block().expect("the op is in a block")), Self::Before)
+        op.next().map_or_else(
+            || Self::EndOf(op.block().expect("the op is in a block")),
+            Self::Before,
+        )
     }
 
     fn block(self) -> Block<'c> {
@@ -37,7 +40,9 @@ impl<'c> InsertionPoint<'c> {
         unsafe {
             match self {
                 Self::EndOf(block) => mlirBlockAppendOwnedOperation(block.raw(), op),
-                Self::Before(next) => mlirBlockInsertOwnedOperationBefore(self.block().raw(), next.raw(), op),
+                Self::Before(next) => {
+                    mlirBlockInsertOwnedOperationBefore(self.block().raw(), next.raw(), op)
+                }
             }
         }
     }
@@ -64,7 +69,11 @@ pub struct Editor<'c> {
 
 impl<'c> Editor<'c> {
     pub(crate) fn new(root: Operation<'c>) -> Self {
-        Self { root, retired: RefCell::default(), bin: OnceCell::new() }
+        Self {
+            root,
+            retired: RefCell::default(),
+            bin: OnceCell::new(),
+        }
     }
 
     /// An op that the remaining IR still uses is leaked instead, and so is every op after a panic.
@@ -85,8 +94,13 @@ impl<'c> Editor<'c> {
                 Some(parent) => outermost = parent,
                 // Any other tree that a handle can reach has been retired by this editor.
                 None => {
-                    let around_root = std::iter::successors(Some(self.root), |op| op.parent()).last();
-                    return assert!(Some(outermost) != around_root, "'{}' is outside the edited op", op.name());
+                    let around_root =
+                        std::iter::successors(Some(self.root), |op| op.parent()).last();
+                    return assert!(
+                        Some(outermost) != around_root,
+                        "'{}' is outside the edited op",
+                        op.name()
+                    );
                 }
             }
         }
@@ -108,8 +122,11 @@ impl<'c> Editor<'c> {
         };
         // SAFETY: every handle is live, and `before` is in the block, which takes the new op.
         unsafe {
-            let (operands, results, successors) =
-                (addresses(op.operands), addresses(op.results), addresses(op.successors));
+            let (operands, results, successors) = (
+                addresses(op.operands),
+                addresses(op.results),
+                addresses(op.successors),
+            );
             let (location, attributes) = (op.location.address(), op.attributes.address());
             let created = ffi::create_op(
                 op.name.0,
@@ -135,7 +152,12 @@ impl<'c> Editor<'c> {
         }
     }
 
-    pub fn add_argument(&self, block: Block<'c>, ty: Type<'c>, location: Location<'c>) -> Value<'c> {
+    pub fn add_argument(
+        &self,
+        block: Block<'c>,
+        ty: Type<'c>,
+        location: Location<'c>,
+    ) -> Value<'c> {
         // SAFETY: the block owns the new argument.
         unsafe { Value::from_raw(mlirBlockAddArgument(block.raw(), ty.raw(), location.raw())) }
     }
@@ -152,7 +174,9 @@ impl<'c> Editor<'c> {
 
     pub fn set_operand(&self, op: Operation<'c>, position: usize, value: Value<'c>) {
         // SAFETY: the position is in range.
-        unsafe { mlirOperationSetOperand(op.raw(), checked(position, op.operand_count()), value.raw()) }
+        unsafe {
+            mlirOperationSetOperand(op.raw(), checked(position, op.operand_count()), value.raw())
+        }
     }
 
     pub fn replace_uses(&self, old: Value<'c>, new: Value<'c>) {
@@ -187,17 +211,28 @@ impl<'c> Editor<'c> {
     /// Whether `op` comes before `other`, in the same block. That may number the block's ops, which is a change.
     pub fn precedes(&self, op: Operation<'c>, other: Operation<'c>) -> bool {
         // SAFETY: both ops are in one block.
-        op.block().is_some() && op.block() == other.block() && unsafe { mlirOperationIsBeforeInBlock(op.raw(), other.raw()) }
+        op.block().is_some()
+            && op.block() == other.block()
+            && unsafe { mlirOperationIsBeforeInBlock(op.raw(), other.raw()) }
     }
 
     /// The results that MLIR's folder computes from constants of the operands' types. It may change the op.
-    pub fn fold(&self, op: Operation<'c>, operands: &[Attribute<'c>]) -> Option<SmallVec<Attribute<'c>, 2>> {
+    pub fn fold(
+        &self,
+        op: Operation<'c>,
+        operands: &[Attribute<'c>],
+    ) -> Option<SmallVec<Attribute<'c>, 2>> {
         assert_eq!(operands.len(), op.operand_count());
         let mut results: SmallVec<usize, 2> = smallvec::from_elem(0, op.result_count());
         // SAFETY: there is a constant for each operand; the context owns the results.
         unsafe {
             let folded = ffi::fold_to_constants(op.address(), addresses(operands), &mut results);
-            folded.then(|| results.iter().map(|&result| Attribute::from_address(result)).collect())?
+            folded.then(|| {
+                results
+                    .iter()
+                    .map(|&result| Attribute::from_address(result))
+                    .collect()
+            })?
         }
     }
 }

@@ -38,7 +38,9 @@ impl<'c> Attribute<'c> {
     /// Panics unless the enumeration has a case of this name.
     pub fn enum_case(context: Context<'c>, enumeration: Enumeration, name: &str) -> Self {
         // SAFETY: the shim loads the dialect; the context owns the result.
-        let attribute = unsafe { Self::from_address(bridge::enum_attribute(context.address(), enumeration, name)) };
+        let attribute = unsafe {
+            Self::from_address(bridge::enum_attribute(context.address(), enumeration, name))
+        };
         attribute.unwrap_or_else(|| panic!("no case is named '{name}'"))
     }
 
@@ -51,13 +53,15 @@ impl<'c> Attribute<'c> {
     /// `#gpu.select_object`, with which a `gpu.binary` is its first object.
     pub fn first_object_handler(context: Context<'c>) -> Self {
         // SAFETY: the shim loads the dialect; the context owns the result.
-        unsafe { Self::from_address(bridge::first_object_handler(context.address())) }.expect("a handler")
+        unsafe { Self::from_address(bridge::first_object_handler(context.address())) }
+            .expect("a handler")
     }
 
     /// `#arith.fastmath` with these bits of `arith::FastMathFlags`.
     pub fn fast_math(context: Context<'c>, bits: u8) -> Self {
         // SAFETY: the shim loads the dialect; the context owns the result.
-        unsafe { Self::from_address(bridge::fast_math_attribute(context.address(), bits.into())) }.expect("flags")
+        unsafe { Self::from_address(bridge::fast_math_attribute(context.address(), bits.into())) }
+            .expect("flags")
     }
 
     /// The inverse of [`Self::fast_math`]; none for any other attribute.
@@ -79,8 +83,18 @@ impl<'c> Type<'c> {
     pub fn as_mma_matrix(self) -> Option<MmaMatrix<'c>> {
         // SAFETY: the type is live, and the context owns its element.
         unsafe {
-            let bridge::RawMatrix { rows, columns, element, operand } = bridge::mma_matrix_of(self.address());
-            Some(MmaMatrix { rows, columns, element: Self::from_address(element)?, operand })
+            let bridge::RawMatrix {
+                rows,
+                columns,
+                element,
+                operand,
+            } = bridge::mma_matrix_of(self.address());
+            Some(MmaMatrix {
+                rows,
+                columns,
+                element: Self::from_address(element)?,
+                operand,
+            })
         }
     }
 }

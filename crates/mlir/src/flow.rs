@@ -33,7 +33,9 @@ impl<'c> Value<'c> {
 impl<'c> Operation<'c> {
     /// The ops directly in this one's regions, in order.
     pub fn children(self) -> impl Iterator<Item = Self> {
-        self.regions().flat_map(Region::blocks).flat_map(Block::operations)
+        self.regions()
+            .flat_map(Region::blocks)
+            .flat_map(Block::operations)
     }
 
     pub fn children_named(self, name: &str) -> Vec<Self> {
@@ -43,11 +45,17 @@ impl<'c> Operation<'c> {
     /// This op and the modules in it, at any depth, outer ones first. It does not look inside functions.
     pub fn modules(self) -> Vec<Self> {
         let inner = self.children().filter(|op| op.name().ends_with(".module"));
-        [self].into_iter().chain(inner.flat_map(Self::modules)).collect()
+        [self]
+            .into_iter()
+            .chain(inner.flat_map(Self::modules))
+            .collect()
     }
 
     pub fn modules_named(self, name: &str) -> Vec<Self> {
-        self.modules().into_iter().filter(|op| op.name() == name).collect()
+        self.modules()
+            .into_iter()
+            .filter(|op| op.name() == name)
+            .collect()
     }
 
     /// Visits this op, and then all in it.
@@ -80,7 +88,12 @@ impl<'c> Region<'c> {
             while let Some(block) = pending.pop() {
                 if seen.insert(block) {
                     order.push(block);
-                    pending.extend(block.terminator().into_iter().flat_map(Operation::successors));
+                    pending.extend(
+                        block
+                            .terminator()
+                            .into_iter()
+                            .flat_map(Operation::successors),
+                    );
                 }
             }
         }
@@ -104,6 +117,8 @@ impl Attribute<'_> {
     pub fn visit_referenced_names(self, visit: &mut impl FnMut(Self)) {
         self.leaf_name().into_iter().for_each(&mut *visit);
         let values = self.entries().into_iter().map(|(_, value)| value);
-        values.chain(self.elements()).for_each(|inner| inner.visit_referenced_names(visit));
+        values
+            .chain(self.elements())
+            .for_each(|inner| inner.visit_referenced_names(visit));
     }
 }

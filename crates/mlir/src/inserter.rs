@@ -3,7 +3,6 @@
 use crate::edit::{Editor, InsertionPoint, NewOp};
 use crate::handles::{Attribute, Location, Operation, Type, Value};
 
-
 /// Creates ops by name at one place, for code that makes too few to be worth caching names.
 #[derive(Clone, Copy)]
 pub struct Inserter<'e, 'c> {
@@ -13,7 +12,12 @@ pub struct Inserter<'e, 'c> {
 }
 
 impl<'c> Inserter<'_, 'c> {
-    pub fn op(self, name: &str, operands: &[Value<'c>], attributes: &[(&str, Attribute<'c>)]) -> Operation<'c> {
+    pub fn op(
+        self,
+        name: &str,
+        operands: &[Value<'c>],
+        attributes: &[(&str, Attribute<'c>)],
+    ) -> Operation<'c> {
         self.create(name, operands, &[], attributes, 0)
     }
 
@@ -43,8 +47,19 @@ impl<'c> Inserter<'_, 'c> {
         regions: usize,
     ) -> Operation<'c> {
         let context = self.location.context();
-        let (name, attributes) = (context.op_name(name), Attribute::dictionary(context, attributes));
-        let op = NewOp { name, location: self.location, operands, results, attributes, successors: &[], regions };
+        let (name, attributes) = (
+            context.op_name(name),
+            Attribute::dictionary(context, attributes),
+        );
+        let op = NewOp {
+            name,
+            location: self.location,
+            operands,
+            results,
+            attributes,
+            successors: &[],
+            regions,
+        };
         self.editor.create(&op, self.at)
     }
 }

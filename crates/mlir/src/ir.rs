@@ -3,11 +3,10 @@
 use crate::handles::{Attribute, Block, Context, Location, Operation, Region, Type, Value};
 use crate::raw::{borrow_bytes, checked, printed, string_ref, text_of};
 use mlir_sys::*;
-use std::fmt;
 use std::borrow::Cow;
 use std::ffi::CString;
+use std::fmt;
 use std::iter::successors;
-
 
 impl Location<'_> {
     pub fn emit_error(self, message: &str) {
@@ -18,7 +17,9 @@ impl Location<'_> {
 
     /// Emits the error, if there is one, with all of its causes.
     pub fn report<T>(self, result: Result<T, impl fmt::Display>) -> Option<T> {
-        result.map_err(|error| self.emit_error(&format!("{error:#}"))).ok()
+        result
+            .map_err(|error| self.emit_error(&format!("{error:#}")))
+            .ok()
     }
 
     /// Emits an error, for a function that then gives up.
@@ -30,7 +31,9 @@ impl Location<'_> {
 impl fmt::Display for Location<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // SAFETY: the location is live, and the callback matches its data.
-        f.write_str(&printed(|callback, data| unsafe { mlirLocationPrint(self.raw(), callback, data) }))
+        f.write_str(&printed(|callback, data| unsafe {
+            mlirLocationPrint(self.raw(), callback, data)
+        }))
     }
 }
 
@@ -63,15 +66,18 @@ impl<'c> Operation<'c> {
 
     pub fn operands(self) -> impl ExactSizeIterator<Item = Value<'c>> + Clone {
         // SAFETY: each position is in range, and no editing call removes operands.
-        (0..self.operand_count())
-            .map(move |i| unsafe { Value::from_raw(mlirOperationGetOperand(self.raw(), i as isize)) })
+        (0..self.operand_count()).map(move |i| unsafe {
+            Value::from_raw(mlirOperationGetOperand(self.raw(), i as isize))
+        })
     }
 
     /// The operands of one variadic group, for ops with `operandSegmentSizes`.
     pub fn operand_group(self, group: usize) -> Vec<Value<'c>> {
         let sizes = self.integers("operandSegmentSizes");
         let start = sizes[..group].iter().sum::<i64>() as usize;
-        (start..start + sizes[group] as usize).map(|i| self.operand(i)).collect()
+        (start..start + sizes[group] as usize)
+            .map(|i| self.operand(i))
+            .collect()
     }
 
     pub fn result_count(self) -> usize {
@@ -87,8 +93,9 @@ impl<'c> Operation<'c> {
 
     pub fn results(self) -> impl ExactSizeIterator<Item = Value<'c>> + Clone {
         // SAFETY: each position is in range.
-        (0..self.result_count())
-            .map(move |i| unsafe { Value::from_raw(mlirOperationGetResult(self.raw(), i as isize)) })
+        (0..self.result_count()).map(move |i| unsafe {
+            Value::from_raw(mlirOperationGetResult(self.raw(), i as isize))
+        })
     }
 
     pub fn region_count(self) -> usize {
@@ -115,13 +122,19 @@ impl<'c> Operation<'c> {
         // SAFETY: the op is live.
         let count = unsafe { mlirOperationGetNumSuccessors(self.raw()) };
         // SAFETY: each position is in range.
-        (0..count).map(move |i| unsafe { Block::from_raw(mlirOperationGetSuccessor(self.raw(), i)) })
+        (0..count)
+            .map(move |i| unsafe { Block::from_raw(mlirOperationGetSuccessor(self.raw(), i)) })
     }
 
     /// An inherent or discardable attribute.
     pub fn attribute(self, name: &str) -> Option<Attribute<'c>> {
         // SAFETY: the context owns attributes; the name is only read.
-        unsafe { Attribute::try_from_raw(mlirOperationGetAttributeByName(self.raw(), string_ref(name))) }
+        unsafe {
+            Attribute::try_from_raw(mlirOperationGetAttributeByName(
+                self.raw(),
+                string_ref(name),
+            ))
+        }
     }
 
     /// Those whose names are UTF-8.
@@ -129,18 +142,21 @@ impl<'c> Operation<'c> {
         // SAFETY: the op is live.
         let count = unsafe { mlirOperationGetNumDiscardableAttributes(self.raw()) };
         // SAFETY: each position is in range; the context owns names and attributes.
-        (0..count)
-            .filter_map(move |i| unsafe { Attribute::from_named(mlirOperationGetDiscardableAttribute(self.raw(), i)) })
+        (0..count).filter_map(move |i| unsafe {
+            Attribute::from_named(mlirOperationGetDiscardableAttribute(self.raw(), i))
+        })
     }
 
     /// An attribute that the op's verifier guarantees.
     pub fn required(self, name: &str) -> Attribute<'c> {
-        self.attribute(name).unwrap_or_else(|| panic!("'{}' has no '{name}'", self.name()))
+        self.attribute(name)
+            .unwrap_or_else(|| panic!("'{}' has no '{name}'", self.name()))
     }
 
     /// The integers of an array attribute; none when it is absent.
     pub fn integers(self, name: &str) -> Vec<i64> {
-        self.attribute(name).map_or_else(Vec::new, Attribute::integers)
+        self.attribute(name)
+            .map_or_else(Vec::new, Attribute::integers)
     }
 
     pub fn parent(self) -> Option<Operation<'c>> {
@@ -159,14 +175,16 @@ impl<'c> Operation<'c> {
         unsafe { Operation::try_from_raw(mlirOperationGetNextInBlock(self.raw())) }
     }
 
-    
-
     /// Visits every op nested in this one, in the order of the source, without recursion.
     pub fn walk(self, mut visit: impl FnMut(Operation<'c>)) {
         let mut pending = smallvec::SmallVec::<Operation, 8>::new();
         let enter = |op: Self, pending: &mut smallvec::SmallVec<_, 8>| {
             let outer = pending.len();
-            pending.extend(op.regions().flat_map(Region::blocks).filter_map(Block::first));
+            pending.extend(
+                op.regions()
+                    .flat_map(Region::blocks)
+                    .filter_map(Block::first),
+            );
             pending[outer..].reverse();
         };
         enter(self, &mut pending);
@@ -248,7 +266,10 @@ impl<'c> Value<'c> {
 
     pub fn defining_op(self) -> Option<Operation<'c>> {
         // SAFETY: only results are asked for their owner, which outlives them.
-        unsafe { mlirValueIsAOpResult(self.raw()).then(|| Operation::from_raw(mlirOpResultGetOwner(self.raw()))) }
+        unsafe {
+            mlirValueIsAOpResult(self.raw())
+                .then(|| Operation::from_raw(mlirOpResultGetOwner(self.raw())))
+        }
     }
 
     pub fn is_used(self) -> bool {
@@ -258,6 +279,11 @@ impl<'c> Value<'c> {
 
     pub fn has_one_use(self) -> bool {
         // SAFETY: the value is live, and it has a first use.
-        self.is_used() && unsafe { mlirOpOperandGetNextUse(mlirValueGetFirstUse(self.raw())).ptr.is_null() }
+        self.is_used()
+            && unsafe {
+                mlirOpOperandGetNextUse(mlirValueGetFirstUse(self.raw()))
+                    .ptr
+                    .is_null()
+            }
     }
 }

@@ -20,7 +20,14 @@ impl Jit {
         // SAFETY: the op is a module, and the engine keeps neither it nor the paths.
         let engine = unsafe {
             let module = mlirModuleFromOperation(module.operation().raw());
-            mlirExecutionEngineCreate(module, OPTIMIZATION, paths.len() as i32, paths.as_ptr(), false, true)
+            mlirExecutionEngineCreate(
+                module,
+                OPTIMIZATION,
+                paths.len() as i32,
+                paths.as_ptr(),
+                false,
+                true,
+            )
         };
         (!engine.ptr.is_null()).then(|| Self(engine))
     }
@@ -41,8 +48,13 @@ impl Jit {
         // caller's promise.
         unsafe {
             let address = mlirExecutionEngineLookupPacked(self.0, string_ref(name));
-            let function = std::mem::transmute::<*mut c_void, Option<unsafe extern "C" fn(*mut *mut u8)>>(address);
-            function.map(|function| function(arguments.as_mut_ptr())).is_some()
+            let function = std::mem::transmute::<
+                *mut c_void,
+                Option<unsafe extern "C" fn(*mut *mut u8)>,
+            >(address);
+            function
+                .map(|function| function(arguments.as_mut_ptr()))
+                .is_some()
         }
     }
 }

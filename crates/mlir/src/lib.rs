@@ -60,7 +60,8 @@ pub use context::{Diagnostics, OwnedContext};
 pub use edit::{Editor, InsertionPoint, NewOp};
 pub use enums::{Enumeration, MmaMatrix};
 pub use handles::{
-    AffineExpr, AffineMap, Attribute, Block, Context, Id, IntegerSet, Location, OpName, Operation, Region, Type, Value,
+    AffineExpr, AffineMap, Attribute, Block, Context, Id, IntegerSet, Location, OpName, Operation,
+    Region, Type, Value,
 };
 pub use inserter::Inserter;
 pub use jit::Jit;

@@ -15,12 +15,16 @@ pub fn read_in_parallel<R: Send>(
     stretch: usize,
     read: impl Fn(&[Operation<'_>]) -> R + Sync,
 ) -> Vec<R> {
-    let Some(first) = ops.first() else { return Vec::new() };
+    let Some(first) = ops.first() else {
+        return Vec::new();
+    };
     // SAFETY: these are handles.
     let stretches: Vec<_> = unsafe { addresses(ops) }.chunks(stretch).collect();
     let task = |index: usize| {
         // SAFETY: they were handles a moment ago, and their ops outlive this call.
-        let ops = stretches[index].iter().filter_map(|&address| unsafe { Operation::from_address(address) });
+        let ops = stretches[index]
+            .iter()
+            .filter_map(|&address| unsafe { Operation::from_address(address) });
         read(&ops.collect::<Vec<_>>())
     };
     map_indices(first.context(), stretches.len(), &task, &mut |_, _| {})
@@ -34,13 +38,29 @@ pub fn edit_in_parallel<'c, R: Send>(
     edit: impl Fn(usize, &mut Root<'c>) -> R + Sync,
     mut afterwards: impl FnMut(usize, &mut Root<'c>, &R),
 ) -> Vec<R> {
-    assert!(modules.iter().all(|module| module.operation().context().id() == context.id()));
-    let ops: Vec<_> = modules.iter().map(|module| module.raw.ptr as usize).collect();
+    assert!(
+        modules
+            .iter()
+            .all(|module| module.operation().context().id() == context.id())
+    );
+    let ops: Vec<_> = modules
+        .iter()
+        .map(|module| module.raw.ptr as usize)
+        .collect();
     // SAFETY: the modules are separate trees that are borrowed exclusively, and each is lent to one call at a time.
-    let root = |index: usize| unsafe { Root::from_raw(MlirOperation { ptr: ops[index] as _ }) };
-    map_indices(context, ops.len(), &|index| edit(index, &mut root(index)), &mut |index, result| {
-        afterwards(index, &mut root(index), result);
-    })
+    let root = |index: usize| unsafe {
+        Root::from_raw(MlirOperation {
+            ptr: ops[index] as _,
+        })
+    };
+    map_indices(
+        context,
+        ops.len(),
+        &|index| edit(index, &mut root(index)),
+        &mut |index, result| {
+            afterwards(index, &mut root(index), result);
+        },
+    )
 }
 
 /// Runs `task` for each number below `count`, on this thread and those of the pool. Between its own tasks,
@@ -61,7 +81,10 @@ fn map_indices<R: Send>(
     let mut collect = || {
         let new = std::mem::take(&mut *lock());
         for (index, outcome) in new {
-            outcomes[index] = Some(outcome.and_then(|result| panics::catch(|| afterwards(index, &result)).map(|()| result)));
+            outcomes[index] =
+                Some(outcome.and_then(|result| {
+                    panics::catch(|| afterwards(index, &result)).map(|()| result)
+                }));
         }
     };
 
@@ -69,7 +92,10 @@ fn map_indices<R: Send>(
         work: &'a (dyn Fn(usize) + Sync),
         collect: *mut (dyn FnMut() + 'a),
     }
-    let callbacks = Callbacks { work: &work, collect: &raw mut collect };
+    let callbacks = Callbacks {
+        work: &work,
+        collect: &raw mut collect,
+    };
     // SAFETY: `data` is the address of `callbacks`, which outlives the call below. Only this thread collects.
     let call = |data: usize, index, is_caller| unsafe {
         let callbacks = &*(data as *const Callbacks);
@@ -79,11 +105,21 @@ fn map_indices<R: Send>(
         }
     };
     // SAFETY: the context is live, and the call returns once every task has.
-    unsafe { ffi::run_in_parallel(context.address(), count, call, &raw const callbacks as usize) };
+    unsafe {
+        ffi::run_in_parallel(
+            context.address(),
+            count,
+            call,
+            &raw const callbacks as usize,
+        )
+    };
     collect();
 
     let result = |outcome: Option<Result<R, String>>| outcome.expect("each task has run");
-    outcomes.into_iter().map(|outcome| result(outcome).unwrap_or_else(|report| panic!("{report}"))).collect()
+    outcomes
+        .into_iter()
+        .map(|outcome| result(outcome).unwrap_or_else(|report| panic!("{report}")))
+        .collect()
 }
 
 /// An error that one thread has found, for another to emit in its turn.
@@ -95,11 +131,17 @@ pub struct DeferredError<'c> {
 
 impl<'c> DeferredError<'c> {
     pub fn new(location: Location<'c>, message: String) -> Self {
-        Self { location: location.address(), message, context: PhantomData }
+        Self {
+            location: location.address(),
+            message,
+            context: PhantomData,
+        }
     }
 
     pub fn emit(&self) {
         // SAFETY: the location lives for `'c`, never changes, and MLIR's diagnostics take a lock.
-        unsafe { Location::from_address(self.location) }.expect("a location").emit_error(&self.message);
+        unsafe { Location::from_address(self.location) }
+            .expect("a location")
+            .emit_error(&self.message);
     }
 }

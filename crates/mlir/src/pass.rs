@@ -23,7 +23,11 @@ pub struct OptionInfo {
 
 impl OptionInfo {
     pub const fn new(name: &'static str, default: &'static str, description: &'static str) -> Self {
-        Self { name, default, description }
+        Self {
+            name,
+            default,
+            description,
+        }
     }
 }
 
@@ -32,11 +36,21 @@ pub struct PassOptions(Vec<ffi::OptionValue>);
 
 impl PassOptions {
     pub fn defaults(options: &[OptionInfo]) -> Self {
-        Self(options.iter().map(|it| ffi::OptionValue { name: it.name.into(), text: it.default.into() }).collect())
+        Self(
+            options
+                .iter()
+                .map(|it| ffi::OptionValue {
+                    name: it.name.into(),
+                    text: it.default.into(),
+                })
+                .collect(),
+        )
     }
     pub fn text(&self, option: &OptionInfo) -> &str {
         let value = self.0.iter().find(|value| value.name == option.name);
-        &value.unwrap_or_else(|| panic!("the pass has no option '{}'", option.name)).text
+        &value
+            .unwrap_or_else(|| panic!("the pass has no option '{}'", option.name))
+            .text
     }
 
     /// `None` for an empty text.
@@ -55,7 +69,10 @@ static PASSES: OnceLock<&'static [PassInfo]> = OnceLock::new();
 /// Adds the passes to MLIR's registry. Later calls do nothing.
 pub fn register_passes(passes: &'static [PassInfo]) {
     for dialect in passes.iter().flat_map(|pass| pass.dependent_dialects) {
-        assert!(DIALECTS.iter().any(|(name, _)| name == dialect), "add '{dialect}' to DIALECTS");
+        assert!(
+            DIALECTS.iter().any(|(name, _)| name == dialect),
+            "add '{dialect}' to DIALECTS"
+        );
     }
     PASSES.get_or_init(|| passes);
     ffi::register_table();
@@ -128,7 +145,11 @@ fn pass_spec(row: usize) -> ffi::PassSpec {
         description: option.description.into(),
         default_value: option.default.into(),
     });
-    ffi::PassSpec { name: pass.name.into(), description: pass.description.into(), options: options.collect() }
+    ffi::PassSpec {
+        name: pass.name.into(),
+        description: pass.description.into(),
+        options: options.collect(),
+    }
 }
 
 /// # Safety
@@ -146,16 +167,29 @@ unsafe fn insert_dependent_dialects(row: usize, registry: usize) {
 /// `operation` is the address of an `mlir::Operation` that this thread may change.
 unsafe fn run_pass(row: usize, operation: usize, values: Vec<ffi::OptionValue>) -> bool {
     // SAFETY: the pass manager keeps the op alive, and leaves it to this pass until that returns.
-    let mut root = unsafe { Root::from_raw(sys::MlirOperation { ptr: operation as _ }) };
-    root.guarded(passes()[row].name, |root| (passes()[row].run)(root, &PassOptions(values)).then_some(())).is_some()
+    let mut root = unsafe {
+        Root::from_raw(sys::MlirOperation {
+            ptr: operation as _,
+        })
+    };
+    root.guarded(passes()[row].name, |root| {
+        (passes()[row].run)(root, &PassOptions(values)).then_some(())
+    })
+    .is_some()
 }
 
 impl Root<'_> {
     /// Runs a stage that gives `None` after an error, and reports a panic in it as one more error.
-    pub fn guarded<R>(&mut self, name: &str, stage: impl FnOnce(&mut Self) -> Option<R>) -> Option<R> {
+    pub fn guarded<R>(
+        &mut self,
+        name: &str,
+        stage: impl FnOnce(&mut Self) -> Option<R>,
+    ) -> Option<R> {
         let _span = tracing::info_span!("pass", name).entered();
         panics::catch(|| stage(self)).unwrap_or_else(|report| {
-            self.operation().location().emit_error(&format!("internal error in {name}: {report}"));
+            self.operation()
+                .location()
+                .emit_error(&format!("internal error in {name}: {report}"));
             None
         })
     }
@@ -169,9 +203,17 @@ mod tests {
     fn a_panic_becomes_a_located_error() {
         let context = OwnedContext::default();
         let mut module = context.parse("in.mlir", b"\nmodule {}").unwrap();
-        assert!(module.root().guarded::<()>("faulty", |_| panic!("out of cheese")).is_none());
+        assert!(
+            module
+                .root()
+                .guarded::<()>("faulty", |_| panic!("out of cheese"))
+                .is_none()
+        );
         let report = context.take_diagnostics().0;
-        assert!(report.starts_with("in.mlir:2:1: error: internal error in faulty: panicked at "), "{report}");
+        assert!(
+            report.starts_with("in.mlir:2:1: error: internal error in faulty: panicked at "),
+            "{report}"
+        );
         assert!(report.contains("out of cheese"), "{report}");
     }
 }

@@ -8,13 +8,20 @@ use mlir_sys::*;
 impl<'c> Editor<'c> {
     /// Retires an op, after giving its users these values.
     pub fn replace_op(&self, op: Operation<'c>, results: &[Value<'c>]) {
-        op.results().zip(results).for_each(|(old, &new)| self.replace_uses(old, new));
+        op.results()
+            .zip(results)
+            .for_each(|(old, &new)| self.replace_uses(old, new));
         self.retire(op);
     }
 
     /// Moves the body of `old` to the end of the function `new`, with `arguments` in place of its
     /// own, and retires `old`.
-    pub fn replace_function(&self, old: Operation<'c>, new: Operation<'c>, arguments: &[Value<'c>]) {
+    pub fn replace_function(
+        &self,
+        old: Operation<'c>,
+        new: Operation<'c>,
+        arguments: &[Value<'c>],
+    ) {
         for (parameter, &argument) in old.body(0).arguments().zip(arguments) {
             self.replace_uses(parameter, argument);
         }
@@ -22,7 +29,9 @@ impl<'c> Editor<'c> {
             self.move_op(op, InsertionPoint::EndOf(new.body(0)));
         }
         let later_blocks: Vec<Block> = old.region(0).blocks().skip(1).collect();
-        later_blocks.into_iter().for_each(|block| self.move_block(block, new.region(0)));
+        later_blocks
+            .into_iter()
+            .for_each(|block| self.move_block(block, new.region(0)));
         self.retire(old);
     }
 
@@ -43,12 +52,20 @@ impl<'c> Editor<'c> {
         // SAFETY: the block is detached from its region and at once owned by that of `other`.
         unsafe {
             mlirBlockDetach(block.raw());
-            mlirRegionInsertOwnedBlockAfter(mlirBlockGetParentRegion(other.raw()), other.raw(), block.raw());
+            mlirRegionInsertOwnedBlockAfter(
+                mlirBlockGetParentRegion(other.raw()),
+                other.raw(),
+                block.raw(),
+            );
         }
     }
 
     /// Retires the ops directly in `container` that pass the test.
-    pub fn retire_children(&self, container: Operation<'c>, is_unwanted: impl Fn(Operation<'c>) -> bool) {
+    pub fn retire_children(
+        &self,
+        container: Operation<'c>,
+        is_unwanted: impl Fn(Operation<'c>) -> bool,
+    ) {
         let unwanted: Vec<_> = container.children().filter(|&op| is_unwanted(op)).collect();
         unwanted.into_iter().rev().for_each(|op| self.retire(op));
     }
@@ -56,7 +73,11 @@ impl<'c> Editor<'c> {
     /// Like [`Self::retire`], for a block.
     pub fn retire_block(&self, block: Block<'c>) {
         let bin = self.bin.get_or_init(|| {
-            let inserter = Inserter { editor: self, location: self.root.location(), at: InsertionPoint::EndOf(block) };
+            let inserter = Inserter {
+                editor: self,
+                location: self.root.location(),
+                at: InsertionPoint::EndOf(block),
+            };
             let bin = inserter.create("builtin.module", &[], &[], &[], 1);
             self.retire(bin);
             bin.region(0)
@@ -66,6 +87,9 @@ impl<'c> Editor<'c> {
 
     /// Like [`Self::retire`], for all that is inside a function.
     pub fn retire_body(&self, function: Operation<'c>) {
-        function.region(0).blocks().for_each(|block| self.retire_block(block));
+        function
+            .region(0)
+            .blocks()
+            .for_each(|block| self.retire_block(block));
     }
 }

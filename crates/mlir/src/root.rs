@@ -18,7 +18,10 @@ impl<'c> Root<'c> {
     /// # Safety
     /// The op lives for `'c`, and for that long nothing else changes what is under it or holds a handle to that.
     pub(crate) unsafe fn from_raw(raw: MlirOperation) -> Self {
-        Self { raw, context: PhantomData }
+        Self {
+            raw,
+            context: PhantomData,
+        }
     }
 
     pub fn operation(&self) -> Operation<'_> {
@@ -33,7 +36,8 @@ impl<'c> Root<'c> {
 
     /// Runs `edit` with handles that cannot outlive the ops that it retires.
     pub fn edit<R>(&mut self, edit: impl for<'s> FnOnce(&Editor<'s>, Operation<'s>) -> R) -> R {
-        self.split(|editor, root| (edit(editor, root), Vec::new())).0
+        self.split(|editor, root| (edit(editor, root), Vec::new()))
+            .0
     }
 
     /// Like [`Self::edit`], and then takes out the ops that `edit` has listed, each as IR of its own.
@@ -46,10 +50,18 @@ impl<'c> Root<'c> {
         let mut modules = Vec::new();
         for part in parts {
             // SAFETY: the op is live.
-            let is_isolated = part.result_count() == 0 && unsafe { ffi::is_isolated_from_above(part.address()) };
-            assert!(is_isolated && part.operand_count() == 0, "'{}' has ties to the IR around it", part.name());
+            let is_isolated =
+                part.result_count() == 0 && unsafe { ffi::is_isolated_from_above(part.address()) };
+            assert!(
+                is_isolated && part.operand_count() == 0,
+                "'{}' has ties to the IR around it",
+                part.name()
+            );
             editor.detach(part);
-            modules.push(Module { raw: part.raw(), context: PhantomData });
+            modules.push(Module {
+                raw: part.raw(),
+                context: PhantomData,
+            });
         }
         // SAFETY: the edit has ended, and with it every handle but those above, which are not used again.
         unsafe { editor.destroy_retired() };
@@ -58,9 +70,15 @@ impl<'c> Root<'c> {
 
     /// A deep copy of a module, which is in no other op.
     pub fn copy(&self) -> Module<'c> {
-        assert!(self.operation().operand_count() == 0, "a copy cannot use the original's operands");
+        assert!(
+            self.operation().operand_count() == 0,
+            "a copy cannot use the original's operands"
+        );
         // SAFETY: the op is live, and the new module owns the copy.
-        Module { raw: unsafe { mlirOperationClone(self.raw) }, context: PhantomData }
+        Module {
+            raw: unsafe { mlirOperationClone(self.raw) },
+            context: PhantomData,
+        }
     }
 
     /// False after a diagnostic, as for all that follow.
@@ -110,7 +128,8 @@ unsafe fn run_passes(op: Operation<'_>, pipeline: &str, verifies: bool) -> bool 
         if !syntax_error.is_empty() {
             op.location().emit_error(&syntax_error);
         }
-        let succeeded = syntax_error.is_empty() && mlirPassManagerRunOnOp(manager, op.raw()).value != 0;
+        let succeeded =
+            syntax_error.is_empty() && mlirPassManagerRunOnOp(manager, op.raw()).value != 0;
         mlirPassManagerDestroy(manager);
         succeeded
     }
@@ -123,16 +142,25 @@ pub struct SavedLocations<'c> {
 }
 
 impl<'s> Editor<'s> {
-    pub fn save_locations<'c>(&self, context: Context<'c>, locations: Vec<Location<'s>>) -> SavedLocations<'c> {
+    pub fn save_locations<'c>(
+        &self,
+        context: Context<'c>,
+        locations: Vec<Location<'s>>,
+    ) -> SavedLocations<'c> {
         // All handles of an edit come from its root, and so from that op's context.
         assert_eq!(self.root.context().id(), context.id());
-        SavedLocations { context, addresses: locations.into_iter().map(Location::address).collect() }
+        SavedLocations {
+            context,
+            addresses: locations.into_iter().map(Location::address).collect(),
+        }
     }
 
     pub fn restore_locations<'a>(&self, saved: &'a SavedLocations<'_>) -> &'a [Location<'s>] {
         assert_eq!(self.root.context().id(), saved.context.id());
         // SAFETY: each address is that of a location of this context, and a handle is one transparent pointer.
-        unsafe { std::slice::from_raw_parts(saved.addresses.as_ptr().cast(), saved.addresses.len()) }
+        unsafe {
+            std::slice::from_raw_parts(saved.addresses.as_ptr().cast(), saved.addresses.len())
+        }
     }
 }
 
@@ -157,7 +185,10 @@ impl Module<'_> {
 impl Clone for Module<'_> {
     fn clone(&self) -> Self {
         // SAFETY: the op is live, and the new module owns the copy.
-        Self { raw: unsafe { mlirOperationClone(self.raw) }, context: PhantomData }
+        Self {
+            raw: unsafe { mlirOperationClone(self.raw) },
+            context: PhantomData,
+        }
     }
 }
 
@@ -171,7 +202,9 @@ impl Drop for Module<'_> {
 impl fmt::Display for Module<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // SAFETY: the op is live, and the callback matches its data.
-        f.write_str(&printed(|callback, data| unsafe { mlirOperationPrint(self.raw, callback, data) }))
+        f.write_str(&printed(|callback, data| unsafe {
+            mlirOperationPrint(self.raw, callback, data)
+        }))
     }
 }
 

@@ -83,8 +83,13 @@ mod bridge {
         unsafe fn read_interface_abi(attribute: usize, abi: &mut RawInterfaceAbi) -> bool;
         unsafe fn triple_attribute(context: usize, triple: &Triple) -> usize;
         unsafe fn read_triple(attribute: usize, triple: &mut Triple) -> bool;
-        unsafe fn target_env_attribute(triple: usize, limits: &RawLimits, is_opencl: bool) -> usize;
-        unsafe fn read_target_env(attribute: usize, triple: &mut Triple, limits: &mut RawLimits) -> bool;
+        unsafe fn target_env_attribute(triple: usize, limits: &RawLimits, is_opencl: bool)
+        -> usize;
+        unsafe fn read_target_env(
+            attribute: usize,
+            triple: &mut Triple,
+            limits: &mut RawLimits,
+        ) -> bool;
         fn is_extension(name: &str) -> bool;
 
         unsafe fn pointer_type(pointee: usize, storage_class: u32) -> usize;
@@ -144,19 +149,32 @@ impl<'c> Attribute<'c> {
     /// Panics if the dialect lacks the case.
     pub fn spirv_enum<E: SpirvEnum>(context: Context<'c>, case: E) -> Self {
         // SAFETY: see above.
-        let attribute = unsafe { Self::from_address(bridge::spirv_enum_attribute(context.address(), E::KIND, case.number())) };
+        let attribute = unsafe {
+            Self::from_address(bridge::spirv_enum_attribute(
+                context.address(),
+                E::KIND,
+                case.number(),
+            ))
+        };
         attribute.expect("a case that the dialect has")
     }
 
     pub fn as_spirv_enum<E: SpirvEnum>(self) -> Option<E> {
         let mut number = 0;
         // SAFETY: the attribute is live.
-        unsafe { bridge::read_spirv_enum(self.address(), E::KIND, &mut number) }.then(|| E::from_number(number))?
+        unsafe { bridge::read_spirv_enum(self.address(), E::KIND, &mut number) }
+            .then(|| E::from_number(number))?
     }
 
     pub fn entry_point_abi(context: Context<'c>, workgroup_size: &[i32]) -> Self {
         // SAFETY: see above.
-        unsafe { Self::from_address(bridge::entry_point_abi_attribute(context.address(), workgroup_size)) }.expect("an ABI")
+        unsafe {
+            Self::from_address(bridge::entry_point_abi_attribute(
+                context.address(),
+                workgroup_size,
+            ))
+        }
+        .expect("an ABI")
     }
 
     pub(crate) fn as_entry_point_abi(self) -> Option<EntryPointAbi> {
@@ -165,11 +183,24 @@ impl<'c> Attribute<'c> {
         unsafe { bridge::read_entry_point_abi(self.address(), &mut abi) }.then_some(abi)
     }
 
-    pub fn interface_abi(context: Context<'c>, InterfaceAbi { set, binding, storage_class }: InterfaceAbi) -> Self {
+    pub fn interface_abi(
+        context: Context<'c>,
+        InterfaceAbi {
+            set,
+            binding,
+            storage_class,
+        }: InterfaceAbi,
+    ) -> Self {
         let number = storage_class.map_or(0, SpirvEnum::number);
-        let raw = bridge::RawInterfaceAbi { set, binding, has_storage_class: storage_class.is_some(), storage_class: number };
+        let raw = bridge::RawInterfaceAbi {
+            set,
+            binding,
+            has_storage_class: storage_class.is_some(),
+            storage_class: number,
+        };
         // SAFETY: see above.
-        unsafe { Self::from_address(bridge::interface_abi_attribute(context.address(), &raw)) }.expect("an ABI")
+        unsafe { Self::from_address(bridge::interface_abi_attribute(context.address(), &raw)) }
+            .expect("an ABI")
     }
 
     pub(crate) fn as_interface_abi(self) -> Option<InterfaceAbi> {
@@ -178,34 +209,59 @@ impl<'c> Attribute<'c> {
         unsafe { bridge::read_interface_abi(self.address(), &mut raw) }.then(|| InterfaceAbi {
             set: raw.set,
             binding: raw.binding,
-            storage_class: StorageClass::from_u32(raw.storage_class).filter(|_| raw.has_storage_class),
+            storage_class: StorageClass::from_u32(raw.storage_class)
+                .filter(|_| raw.has_storage_class),
         })
     }
 
     /// A `#spirv.vce`. The error names what the dialect does not know.
-    pub fn triple(context: Context<'c>, version: Version, capabilities: &[Capability], extensions: &[String]) -> Result<Self> {
-        if let Some(unknown) = capabilities.iter().find(|&&capability| capability_name(capability).is_empty()) {
+    pub fn triple(
+        context: Context<'c>,
+        version: Version,
+        capabilities: &[Capability],
+        extensions: &[String],
+    ) -> Result<Self> {
+        if let Some(unknown) = capabilities
+            .iter()
+            .find(|&&capability| capability_name(capability).is_empty())
+        {
             refuse!("MLIR does not know the capability {unknown:?}");
         }
         if let Some(unknown) = extensions.iter().find(|name| !bridge::is_extension(name)) {
             refuse!("'{unknown}' is neither a capability nor an extension");
         }
         assert!(version <= Version::LATEST);
-        let capabilities = capabilities.iter().map(|&capability| capability as u32).collect();
-        let triple = bridge::Triple { minor_version: version.minor, capabilities, extensions: extensions.into() };
+        let capabilities = capabilities
+            .iter()
+            .map(|&capability| capability as u32)
+            .collect();
+        let triple = bridge::Triple {
+            minor_version: version.minor,
+            capabilities,
+            extensions: extensions.into(),
+        };
         // SAFETY: the dialect knows each part; see above.
-        Ok(unsafe { Self::from_address(bridge::triple_attribute(context.address(), &triple)) }.expect("a triple"))
+        Ok(
+            unsafe { Self::from_address(bridge::triple_attribute(context.address(), &triple)) }
+                .expect("a triple"),
+        )
     }
 
     /// The least target that has what a `#spirv.vce` lists.
     pub fn as_triple(self) -> Option<Target> {
         let mut triple = bridge::Triple::default();
         // SAFETY: the attribute is live.
-        unsafe { bridge::read_triple(self.address(), &mut triple) }.then(|| target_of(triple, ResourceLimits::default()))
+        unsafe { bridge::read_triple(self.address(), &mut triple) }
+            .then(|| target_of(triple, ResourceLimits::default()))
     }
 
     pub fn target_env(context: Context<'c>, target: &Target) -> Result<Self> {
-        let triple = Self::triple(context, target.version(), target.capabilities(), target.extensions())?;
+        let triple = Self::triple(
+            context,
+            target.version(),
+            target.capabilities(),
+            target.extensions(),
+        )?;
         let limits = bridge::RawLimits {
             max_workgroup_bytes: target.limits.max_workgroup_bytes,
             max_workgroup_invocations: target.limits.max_workgroup_invocations,
@@ -215,7 +271,14 @@ impl<'c> Attribute<'c> {
         };
         let is_opencl = target.flavor().api == Api::OpenCl;
         // SAFETY: `triple` is a triple; see above.
-        Ok(unsafe { Self::from_address(bridge::target_env_attribute(triple.address(), &limits, is_opencl)) }.expect("a target"))
+        Ok(unsafe {
+            Self::from_address(bridge::target_env_attribute(
+                triple.address(),
+                &limits,
+                is_opencl,
+            ))
+        }
+        .expect("a target"))
     }
 
     pub fn as_target_env(self) -> Option<Target> {
@@ -227,7 +290,8 @@ impl<'c> Attribute<'c> {
                 max_workgroup_invocations: raw.max_workgroup_invocations,
                 max_workgroup_size: raw.max_workgroup_size,
                 subgroup_size: raw.subgroup_size,
-                subgroup_size_range: Some(raw.subgroup_size_range).filter(|range| !range.contains(&0)),
+                subgroup_size_range: Some(raw.subgroup_size_range)
+                    .filter(|range| !range.contains(&0)),
             };
             target_of(triple, limits)
         })
@@ -235,8 +299,19 @@ impl<'c> Attribute<'c> {
 }
 
 fn target_of(triple: bridge::Triple, limits: ResourceLimits) -> Target {
-    let capabilities = triple.capabilities.into_iter().filter_map(Capability::from_u32).collect();
-    Target::new(Version { minor: triple.minor_version }, capabilities, triple.extensions, limits)
+    let capabilities = triple
+        .capabilities
+        .into_iter()
+        .filter_map(Capability::from_u32)
+        .collect();
+    Target::new(
+        Version {
+            minor: triple.minor_version,
+        },
+        capabilities,
+        triple.extensions,
+        limits,
+    )
 }
 
 /// What a pointer, an array or a struct holds.
@@ -262,28 +337,44 @@ impl<'c> Type<'c> {
 
     pub fn spirv_pointer(pointee: Self, class: StorageClass) -> Self {
         // SAFETY: the pointee is live.
-        unsafe { Self::spirv(pointee, || bridge::pointer_type(pointee.address(), class as u32)) }
+        unsafe {
+            Self::spirv(pointee, || {
+                bridge::pointer_type(pointee.address(), class as u32)
+            })
+        }
     }
 
     /// A run-time array when it has no length. The stride is in bytes.
     pub fn spirv_array(element: Self, length: Option<u32>, stride: Option<u32>) -> Self {
         assert!(length != Some(0), "an array has an element");
         // SAFETY: the element is live.
-        unsafe { Self::spirv(element, || bridge::array_type(element.address(), length.unwrap_or(0), stride.unwrap_or(0))) }
+        unsafe {
+            Self::spirv(element, || {
+                bridge::array_type(element.address(), length.unwrap_or(0), stride.unwrap_or(0))
+            })
+        }
     }
 
     /// With an offset in bytes for each member, or with none.
     pub fn spirv_struct(members: &[Self], offsets: &[u32]) -> Self {
         assert!(offsets.is_empty() || offsets.len() == members.len());
         // SAFETY: these are live handles, and there is at least one.
-        unsafe { Self::spirv(members[0], || bridge::struct_type(addresses(members), offsets)) }
+        unsafe {
+            Self::spirv(members[0], || {
+                bridge::struct_type(addresses(members), offsets)
+            })
+        }
     }
 
     /// An image of 1 to 3 dimensions that needs a sampler.
     pub fn spirv_image(texel: Self, dimensions: u8) -> Self {
         assert!((1..=3).contains(&dimensions));
         // SAFETY: the texel is live.
-        unsafe { Self::spirv(texel, || bridge::image_type(texel.address(), dimensions.into())) }
+        unsafe {
+            Self::spirv(texel, || {
+                bridge::image_type(texel.address(), dimensions.into())
+            })
+        }
     }
 
     pub fn spirv_sampled_image(image: Self) -> Self {
@@ -292,9 +383,18 @@ impl<'c> Type<'c> {
     }
 
     /// A cooperative matrix of a subgroup.
-    pub fn spirv_matrix(element: Self, rows: u32, columns: u32, role: spec::CooperativeMatrixUse) -> Self {
+    pub fn spirv_matrix(
+        element: Self,
+        rows: u32,
+        columns: u32,
+        role: spec::CooperativeMatrixUse,
+    ) -> Self {
         // SAFETY: the element is live.
-        unsafe { Self::spirv(element, || bridge::matrix_type(element.address(), rows, columns, role as u32)) }
+        unsafe {
+            Self::spirv(element, || {
+                bridge::matrix_type(element.address(), rows, columns, role as u32)
+            })
+        }
     }
 
     pub fn contents(self) -> Contents<'c> {
@@ -302,11 +402,16 @@ impl<'c> Type<'c> {
         let layout = unsafe { bridge::layout_of(self.address()) };
         Contents {
             // SAFETY: the context owns the members.
-            members: layout.members.into_iter().filter_map(|member| unsafe { Self::from_address(member) }).collect(),
+            members: layout
+                .members
+                .into_iter()
+                .filter_map(|member| unsafe { Self::from_address(member) })
+                .collect(),
             offsets: layout.offsets,
             stride: (layout.stride != 0).then_some(layout.stride),
             is_struct: layout.is_struct,
-            storage_class: StorageClass::from_u32(layout.storage_class).filter(|_| layout.is_pointer),
+            storage_class: StorageClass::from_u32(layout.storage_class)
+                .filter(|_| layout.is_pointer),
         }
     }
 

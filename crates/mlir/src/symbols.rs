@@ -15,8 +15,15 @@ pub struct Symbols<'c> {
 
 impl<'c> Symbols<'c> {
     pub fn of(module: Operation<'c>) -> Self {
-        let ops = module.children().filter_map(|op| Some((op.attribute("sym_name")?, op))).collect();
-        Self { context: module.context(), ops, claimed: FxHashSet::default() }
+        let ops = module
+            .children()
+            .filter_map(|op| Some((op.attribute("sym_name")?, op)))
+            .collect();
+        Self {
+            context: module.context(),
+            ops,
+            claimed: FxHashSet::default(),
+        }
     }
 
     /// The op that has the outermost name of a symbol reference.
@@ -25,13 +32,19 @@ impl<'c> Symbols<'c> {
     }
 
     pub fn named(&self, name: &str) -> Option<Operation<'c>> {
-        self.ops.get(&Attribute::string(self.context, name)).copied()
+        self.ops
+            .get(&Attribute::string(self.context, name))
+            .copied()
     }
 
     /// `wanted`, with underscores added until it is new.
     pub fn claim(&mut self, wanted: String) -> Attribute<'c> {
         let name = Attribute::string(self.context, &wanted);
-        if !self.ops.contains_key(&name) && self.claimed.insert(name) { name } else { self.claim(wanted + "_") }
+        if !self.ops.contains_key(&name) && self.claimed.insert(name) {
+            name
+        } else {
+            self.claim(wanted + "_")
+        }
     }
 
     /// The functions and globals that `user` refers to, directly or not.
@@ -39,9 +52,13 @@ impl<'c> Symbols<'c> {
         let (mut reached, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![user]);
         while let Some(next) = pending.pop() {
             next.walk(|op| {
-                let references =
-                    ["callee", "name", "value", "variable"].into_iter().filter_map(|name| op.attribute(name));
-                for symbol in references.filter_map(|reference| self.find(reference)).filter(|&op| seen.insert(op)) {
+                let references = ["callee", "name", "value", "variable"]
+                    .into_iter()
+                    .filter_map(|name| op.attribute(name));
+                for symbol in references
+                    .filter_map(|reference| self.find(reference))
+                    .filter(|&op| seen.insert(op))
+                {
                     reached.push(symbol);
                     pending.push(symbol);
                 }
@@ -58,12 +75,17 @@ impl<'c> Operation<'c> {
 
     /// The types of a function's arguments and results; none for another op.
     pub fn signature(self) -> (Vec<Type<'c>>, Vec<Type<'c>>) {
-        self.attribute("function_type").and_then(Attribute::as_type).and_then(Type::signature).unwrap_or_default()
+        self.attribute("function_type")
+            .and_then(Attribute::as_type)
+            .and_then(Type::signature)
+            .unwrap_or_default()
     }
 
     /// Whether this is a function that a host launches, and is not converted yet.
     pub fn is_kernel(self) -> bool {
-        self.attribute("gpu.kernel").or_else(|| self.attribute(ENTRY_POINT_ABI)).is_some()
+        self.attribute("gpu.kernel")
+            .or_else(|| self.attribute(ENTRY_POINT_ABI))
+            .is_some()
             && self.name() != "spirv.func"
     }
 
@@ -73,8 +95,15 @@ impl<'c> Operation<'c> {
 
     /// The binding that a function states for each of its arguments. The list may end early.
     pub fn interface_abis(self) -> Vec<Option<InterfaceAbi>> {
-        let dictionaries = self.attribute("arg_attrs").map_or_else(Vec::new, Attribute::elements);
-        let stated = |dictionary: Attribute| dictionary.entries().into_iter().find_map(|(_, it)| it.as_interface_abi());
+        let dictionaries = self
+            .attribute("arg_attrs")
+            .map_or_else(Vec::new, Attribute::elements);
+        let stated = |dictionary: Attribute| {
+            dictionary
+                .entries()
+                .into_iter()
+                .find_map(|(_, it)| it.as_interface_abi())
+        };
         dictionaries.into_iter().map(stated).collect()
     }
 

@@ -4,19 +4,33 @@ use crate::handles::{AffineMap, Attribute, Context, Type};
 use crate::raw::{borrow_bytes, printed, text_of};
 use mlir_sys::*;
 use spirvify_types::{Element, FloatFormat, MemRefLayout};
-use std::fmt;
 use std::borrow::Cow;
-
+use std::fmt;
 
 /// The builtin types that the lowering looks into. A dynamic size is `None`.
 pub enum TypeKind<'c> {
     Index,
-    Integer { width: u32, signless: bool },
+    Integer {
+        width: u32,
+        signless: bool,
+    },
     Float,
     Complex(Type<'c>),
-    Vector { shape: Vec<Option<i64>>, element: Type<'c>, scalable: bool },
-    Tensor { shape: Vec<Option<i64>>, element: Type<'c> },
-    MemRef { shape: Vec<Option<i64>>, element: Type<'c>, layout: Option<MemRefLayout>, space: Option<Attribute<'c>> },
+    Vector {
+        shape: Vec<Option<i64>>,
+        element: Type<'c>,
+        scalable: bool,
+    },
+    Tensor {
+        shape: Vec<Option<i64>>,
+        element: Type<'c>,
+    },
+    MemRef {
+        shape: Vec<Option<i64>>,
+        element: Type<'c>,
+        layout: Option<MemRefLayout>,
+        space: Option<Attribute<'c>>,
+    },
     UnrankedMemRef,
     Other,
 }
@@ -51,7 +65,13 @@ impl<'c> Type<'c> {
     pub const DYNAMIC: i64 = i64::MIN;
 
     pub fn number(context: Context<'c>, element: Element) -> Self {
-        let float = |format| FLOATS.iter().find(|row| row.0 == format).expect("each format has a row").1;
+        let float = |format| {
+            FLOATS
+                .iter()
+                .find(|row| row.0 == format)
+                .expect("each format has a row")
+                .1
+        };
         // SAFETY: the context owns the result.
         unsafe {
             Self::from_raw(match element {
@@ -65,7 +85,11 @@ impl<'c> Type<'c> {
 
     /// `siN` or `uiN`.
     pub fn integer_with_sign(context: Context<'c>, width: u32, is_signed: bool) -> Self {
-        let construct = if is_signed { mlirIntegerTypeSignedGet } else { mlirIntegerTypeUnsignedGet };
+        let construct = if is_signed {
+            mlirIntegerTypeSignedGet
+        } else {
+            mlirIntegerTypeUnsignedGet
+        };
         // SAFETY: the context owns the result.
         unsafe { Self::from_raw(construct(context.raw(), width)) }
     }
@@ -75,7 +99,12 @@ impl<'c> Type<'c> {
         // SAFETY: the shape is copied; the context owns the result.
         unsafe {
             let rank = shape.len() as isize;
-            Self::from_raw(mlirMemRefTypeContiguousGet(element.raw(), rank, shape.as_ptr(), mlirAttributeGetNull()))
+            Self::from_raw(mlirMemRefTypeContiguousGet(
+                element.raw(),
+                rank,
+                shape.as_ptr(),
+                mlirAttributeGetNull(),
+            ))
         }
     }
 
@@ -89,19 +118,36 @@ impl<'c> Type<'c> {
         let (context, members) = (first.context(), [first.raw(), second.raw()]);
         context.load_dialect("llvm");
         // SAFETY: the dialect is loaded, and the members are copied.
-        unsafe { Self::from_raw(mlirLLVMStructTypeLiteralGet(context.raw(), 2, members.as_ptr(), false)) }
+        unsafe {
+            Self::from_raw(mlirLLVMStructTypeLiteralGet(
+                context.raw(),
+                2,
+                members.as_ptr(),
+                false,
+            ))
+        }
     }
 
     pub fn llvm_function(inputs: &[Self], result: Self) -> Self {
         result.context().load_dialect("llvm");
         // SAFETY: the dialect is loaded, a handle has the layout of the C struct, and the list is copied.
-        unsafe { Self::from_raw(mlirLLVMFunctionTypeGet(result.raw(), inputs.len() as isize, inputs.as_ptr().cast(), false)) }
+        unsafe {
+            Self::from_raw(mlirLLVMFunctionTypeGet(
+                result.raw(),
+                inputs.len() as isize,
+                inputs.as_ptr().cast(),
+                false,
+            ))
+        }
     }
 
     pub fn llvm_address_space(self) -> Option<u32> {
         // SAFETY: only an LLVM pointer is read as one.
         unsafe {
-            let is_pointer = mlirTypeIDEqual(mlirTypeGetTypeID(self.raw()), mlirLLVMPointerTypeGetTypeID());
+            let is_pointer = mlirTypeIDEqual(
+                mlirTypeGetTypeID(self.raw()),
+                mlirLLVMPointerTypeGetTypeID(),
+            );
             is_pointer.then(|| mlirLLVMPointerTypeGetAddressSpace(self.raw()))
         }
     }
@@ -142,7 +188,13 @@ impl<'c> Type<'c> {
 
     pub fn vector(shape: &[i64], element: Self) -> Self {
         // SAFETY: the shape is copied; the context owns the result.
-        unsafe { Self::from_raw(mlirVectorTypeGet(shape.len() as isize, shape.as_ptr(), element.raw())) }
+        unsafe {
+            Self::from_raw(mlirVectorTypeGet(
+                shape.len() as isize,
+                shape.as_ptr(),
+                element.raw(),
+            ))
+        }
     }
 
     pub fn tensor(shape: &[i64], element: Self) -> Self {
@@ -177,10 +229,10 @@ impl<'c> Type<'c> {
         // SAFETY: only a function type is read as one, and each position is in range.
         unsafe {
             mlirTypeIsAFunction(raw).then(|| {
-                let inputs =
-                    (0..mlirFunctionTypeGetNumInputs(raw)).map(|i| Self::from_raw(mlirFunctionTypeGetInput(raw, i)));
-                let results =
-                    (0..mlirFunctionTypeGetNumResults(raw)).map(|i| Self::from_raw(mlirFunctionTypeGetResult(raw, i)));
+                let inputs = (0..mlirFunctionTypeGetNumInputs(raw))
+                    .map(|i| Self::from_raw(mlirFunctionTypeGetInput(raw, i)));
+                let results = (0..mlirFunctionTypeGetNumResults(raw))
+                    .map(|i| Self::from_raw(mlirFunctionTypeGetResult(raw, i)));
                 (inputs.collect(), results.collect())
             })
         }
@@ -199,18 +251,33 @@ impl<'c> Type<'c> {
             if mlirTypeIsAIndex(raw) {
                 TypeKind::Index
             } else if mlirTypeIsAInteger(raw) {
-                TypeKind::Integer { width: mlirIntegerTypeGetWidth(raw), signless: mlirIntegerTypeIsSignless(raw) }
+                TypeKind::Integer {
+                    width: mlirIntegerTypeGetWidth(raw),
+                    signless: mlirIntegerTypeIsSignless(raw),
+                }
             } else if mlirTypeIsAFloat(raw) {
                 TypeKind::Float
             } else if mlirTypeIsAComplex(raw) {
                 TypeKind::Complex(Self::from_raw(mlirComplexTypeGetElementType(raw)))
             } else if mlirTypeIsAVector(raw) {
-                TypeKind::Vector { shape: shape(), element: element(), scalable: mlirVectorTypeIsScalable(raw) }
+                TypeKind::Vector {
+                    shape: shape(),
+                    element: element(),
+                    scalable: mlirVectorTypeIsScalable(raw),
+                }
             } else if mlirTypeIsARankedTensor(raw) {
-                TypeKind::Tensor { shape: shape(), element: element() }
+                TypeKind::Tensor {
+                    shape: shape(),
+                    element: element(),
+                }
             } else if mlirTypeIsAMemRef(raw) {
                 let space = Attribute::try_from_raw(mlirMemRefTypeGetMemorySpace(raw));
-                TypeKind::MemRef { shape: shape(), element: element(), layout: self.strided_layout(), space }
+                TypeKind::MemRef {
+                    shape: shape(),
+                    element: element(),
+                    layout: self.strided_layout(),
+                    space,
+                }
             } else if mlirTypeIsAUnrankedMemRef(raw) {
                 TypeKind::UnrankedMemRef
             } else {
@@ -223,14 +290,21 @@ impl<'c> Type<'c> {
     pub fn element(self) -> Self {
         // SAFETY: only a shaped type is read as one.
         unsafe {
-            if mlirTypeIsAShaped(self.raw()) { Self::from_raw(mlirShapedTypeGetElementType(self.raw())) } else { self }
+            if mlirTypeIsAShaped(self.raw()) {
+                Self::from_raw(mlirShapedTypeGetElementType(self.raw()))
+            } else {
+                self
+            }
         }
     }
 
     /// The layout of a ranked memref.
     pub fn layout_map(self) -> Option<AffineMap<'c>> {
         // SAFETY: only a memref is read as one; the context owns the map.
-        unsafe { mlirTypeIsAMemRef(self.raw()).then(|| AffineMap::from_raw(mlirMemRefTypeGetAffineMap(self.raw()))) }
+        unsafe {
+            mlirTypeIsAMemRef(self.raw())
+                .then(|| AffineMap::from_raw(mlirMemRefTypeGetAffineMap(self.raw())))
+        }
     }
 
     /// # Safety
@@ -240,7 +314,8 @@ impl<'c> Type<'c> {
         unsafe {
             let mut strides = vec![0; mlirShapedTypeGetRank(self.raw()) as usize];
             let mut offset = 0;
-            let status = mlirMemRefTypeGetStridesAndOffset(self.raw(), strides.as_mut_ptr(), &mut offset);
+            let status =
+                mlirMemRefTypeGetStridesAndOffset(self.raw(), strides.as_mut_ptr(), &mut offset);
             let map = Attribute::from_raw(mlirMemRefTypeGetLayout(self.raw())).as_affine_map();
             (status.value != 0).then(|| MemRefLayout {
                 offset: unless_dynamic(offset),
@@ -254,6 +329,8 @@ impl<'c> Type<'c> {
 impl fmt::Display for Type<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // SAFETY: the type is live, and the callback matches its data.
-        f.write_str(&printed(|callback, data| unsafe { mlirTypePrint(self.raw(), callback, data) }))
+        f.write_str(&printed(|callback, data| unsafe {
+            mlirTypePrint(self.raw(), callback, data)
+        }))
     }
 }

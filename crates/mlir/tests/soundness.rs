@@ -21,11 +21,16 @@ fn find<'c>(root: Operation<'c>, name: &str) -> Operation<'c> {
 fn a_retired_op_that_still_has_users_is_not_freed() {
     let context = OwnedContext::default();
     let mut module = parse(&context);
-    module.root().edit(|editor, root| editor.retire(find(root, "arith.constant")));
+    module
+        .root()
+        .edit(|editor, root| editor.retire(find(root, "arith.constant")));
     // These would take the place of a freed op.
     let _others: Vec<_> = (0..8).map(|_| parse(&context)).collect();
 
-    let constant = find(module.operation(), "func.return").operand(0).defining_op().unwrap();
+    let constant = find(module.operation(), "func.return")
+        .operand(0)
+        .defining_op()
+        .unwrap();
     assert_eq!(constant.required("value").as_integer(), Some(7));
     assert!(constant.block().is_none());
 }
@@ -34,9 +39,18 @@ fn a_retired_op_that_still_has_users_is_not_freed() {
 fn an_op_is_retired_once_and_the_root_never() {
     let context = OwnedContext::default();
     let mut module = parse(&context);
-    let twice = AssertUnwindSafe(|| module.root().edit(|editor, root| [find(root, "func.func"); 2].map(|op| editor.retire(op))));
+    let twice = AssertUnwindSafe(|| {
+        module
+            .root()
+            .edit(|editor, root| [find(root, "func.func"); 2].map(|op| editor.retire(op)))
+    });
     assert!(catch_unwind(twice).is_err());
-    assert!(catch_unwind(AssertUnwindSafe(|| module.root().edit(|editor, root| editor.retire(root)))).is_err());
+    assert!(
+        catch_unwind(AssertUnwindSafe(|| module
+            .root()
+            .edit(|editor, root| editor.retire(root))))
+        .is_err()
+    );
 }
 
 #[test]
@@ -57,14 +71,19 @@ fn a_thread_cannot_reach_another_threads_module() {
         |position, _, _| seen.push(position),
     );
     seen.sort();
-    assert_eq!((names, seen), (vec!["a".to_owned(), "b".to_owned()], vec![0, 1]));
+    assert_eq!(
+        (names, seen),
+        (vec!["a".to_owned(), "b".to_owned()], vec![0, 1])
+    );
 }
 
 #[test]
 #[should_panic(expected = "left == right")]
 fn a_type_cannot_take_the_lifetime_of_another_context() {
     let (long_lived, short_lived) = (OwnedContext::default(), OwnedContext::default());
-    long_lived.handle().adopt_type(Type::integer(short_lived.handle(), 8));
+    long_lived
+        .handle()
+        .adopt_type(Type::integer(short_lived.handle(), 8));
 }
 
 #[test]
@@ -72,10 +91,22 @@ fn formats_and_targets_survive_the_way_through_mlir() {
     let context = OwnedContext::default();
     for format in FloatFormat::ALL {
         let ty = Type::number(context.handle(), Element::Float(format));
-        assert_eq!((ty.to_string(), ty.float_format()), (format.to_string(), Some(format)));
+        assert_eq!(
+            (ty.to_string(), ty.float_format()),
+            (format.to_string(), Some(format))
+        );
     }
-    for name in ["vulkan1.3+StorageUniform16+subgroup_size=64", "opencl", "full"] {
+    for name in [
+        "vulkan1.3+StorageUniform16+subgroup_size=64",
+        "opencl",
+        "full",
+    ] {
         let target: Target = name.parse().unwrap();
-        assert_eq!(Attribute::target_env(context.handle(), &target).unwrap().as_target_env(), Some(target));
+        assert_eq!(
+            Attribute::target_env(context.handle(), &target)
+                .unwrap()
+                .as_target_env(),
+            Some(target)
+        );
     }
 }

@@ -1,11 +1,10 @@
 //! The least that a module must declare to meet its needs on a target.
 
+use super::Need;
 use rustc_hash::FxHashSet;
 use spirvify_mlir::{Attribute, Availability, Context, Operation, capability_name};
 use spirvify_target::{Capability, Target, Version, implied_capabilities};
 use std::collections::BTreeMap;
-use super::Need;
-
 
 /// Each declaration comes with the op that first needed it.
 #[derive(Default)]
@@ -31,26 +30,56 @@ impl<'c> Declared<'c> {
     }
 
     /// Also returns what cannot be met, with each message once.
-    pub fn meeting(mut needs: Vec<Need<'c>>, target: &Target) -> (Self, Vec<(Operation<'c>, String)>) {
+    pub fn meeting(
+        mut needs: Vec<Need<'c>>,
+        target: &Target,
+    ) -> (Self, Vec<(Operation<'c>, String)>) {
         // A choice is made only after all that leaves none, which may settle it.
-        needs.sort_by_key(|need| need.availability.capabilities.len().max(need.availability.extensions.len()) > 1);
-        let (mut declared, mut unmet, mut said) = (Self::default(), Vec::new(), FxHashSet::default());
-        for Need { op, subject, availability } in needs {
+        needs.sort_by_key(|need| {
+            need.availability
+                .capabilities
+                .len()
+                .max(need.availability.extensions.len())
+                > 1
+        });
+        let (mut declared, mut unmet, mut said) =
+            (Self::default(), Vec::new(), FxHashSet::default());
+        for Need {
+            op,
+            subject,
+            availability,
+        } in needs
+        {
             if let Err(missing) = declared.add(&availability, op, target) {
-                let message = format!("{subject} needs {missing}, which the target lacks; add it if the device has it");
+                let message = format!(
+                    "{subject} needs {missing}, which the target lacks; add it if the device has it"
+                );
                 unmet.extend(said.insert(message.clone()).then_some((op, message)));
             }
         }
         let needed = declared.version;
         if let Some((last, op)) = declared.last_version.filter(|&(last, _)| last < needed) {
-            unmet.push((op, format!("'{}' ends with SPIR-V {last}, but the module needs {needed}", op.name())));
+            unmet.push((
+                op,
+                format!(
+                    "'{}' ends with SPIR-V {last}, but the module needs {needed}",
+                    op.name()
+                ),
+            ));
         }
-        declared.extensions.retain(|extension, _| !needed.includes(extension));
+        declared
+            .extensions
+            .retain(|extension, _| !needed.includes(extension));
         (declared, unmet)
     }
 
     /// The error names what is missing.
-    fn add(&mut self, needs: &Availability, op: Operation<'c>, target: &Target) -> Result<(), String> {
+    fn add(
+        &mut self,
+        needs: &Availability,
+        op: Operation<'c>,
+        target: &Target,
+    ) -> Result<(), String> {
         self.add_one_capability(&needs.capabilities, op, target)?;
         self.add_one_extension(&needs.extensions, op, target)?;
         if needs.version > target.version() {
@@ -69,9 +98,19 @@ impl<'c> Declared<'c> {
 
     /// The first that the target has, unless one is there already. A capability that is needed by name is
     /// declared even if another implies it.
-    fn add_one_capability(&mut self, choices: &[Capability], op: Operation<'c>, target: &Target) -> Result<(), String> {
-        let is_declared = |choice: &Capability| self.capabilities.values().any(|(declared, _)| declared == choice);
-        let is_settled = |choice| is_declared(choice) || (choices.len() > 1 && self.implied.contains(choice));
+    fn add_one_capability(
+        &mut self,
+        choices: &[Capability],
+        op: Operation<'c>,
+        target: &Target,
+    ) -> Result<(), String> {
+        let is_declared = |choice: &Capability| {
+            self.capabilities
+                .values()
+                .any(|(declared, _)| declared == choice)
+        };
+        let is_settled =
+            |choice| is_declared(choice) || (choices.len() > 1 && self.implied.contains(choice));
         if choices.is_empty() || choices.iter().any(is_settled) {
             return Ok(());
         }
@@ -79,24 +118,42 @@ impl<'c> Declared<'c> {
             return Err(Vec::from_iter(choices.iter().copied().map(capability_name)).join(" or "));
         };
         self.add(&Availability::of_capability(chosen), op, target)?;
-        self.capabilities.insert(capability_name(chosen), (chosen, op));
+        self.capabilities
+            .insert(capability_name(chosen), (chosen, op));
         self.implied.extend(implied_capabilities(chosen));
         Ok(())
     }
 
-    fn add_one_extension(&mut self, choices: &[String], op: Operation<'c>, target: &Target) -> Result<(), String> {
-        if choices.is_empty() || choices.iter().any(|choice| self.extensions.contains_key(choice)) {
+    fn add_one_extension(
+        &mut self,
+        choices: &[String],
+        op: Operation<'c>,
+        target: &Target,
+    ) -> Result<(), String> {
+        if choices.is_empty()
+            || choices
+                .iter()
+                .any(|choice| self.extensions.contains_key(choice))
+        {
             return Ok(());
         }
-        let chosen = choices.iter().find(|choice| target.has_extension(choice)).ok_or_else(|| choices.join(" or "))?;
+        let chosen = choices
+            .iter()
+            .find(|choice| target.has_extension(choice))
+            .ok_or_else(|| choices.join(" or "))?;
         self.extensions.insert(chosen.clone(), op);
         Ok(())
     }
 
     /// As a `#spirv.vce`.
     pub fn triple(&self, context: Context<'c>) -> Attribute<'c> {
-        let capabilities: Vec<_> = self.capabilities.values().map(|&(capability, _)| capability).collect();
+        let capabilities: Vec<_> = self
+            .capabilities
+            .values()
+            .map(|&(capability, _)| capability)
+            .collect();
         let extensions: Vec<_> = self.extensions.keys().cloned().collect();
-        Attribute::triple(context, self.version, &capabilities, &extensions).expect("the dialect named each of them")
+        Attribute::triple(context, self.version, &capabilities, &extensions)
+            .expect("the dialect named each of them")
     }
 }

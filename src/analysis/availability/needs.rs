@@ -51,14 +51,24 @@ impl<'c> Need<'c> {
             return needs;
         }
         let mut add = |subject: &dyn Fn() -> String, all: Vec<Availability>| {
-            needs.extend(all.into_iter().map(|availability| Self { op, subject: subject(), availability }));
+            needs.extend(all.into_iter().map(|availability| Self {
+                op,
+                subject: subject(),
+                availability,
+            }));
         };
         add(&|| format!("'{name}'"), op.availability());
         for ty in types_of(op) {
             add(&|| format!("the type {ty}"), ty.availability());
         }
-        for &(_, decoration) in DECORATIONS.iter().filter(|(attribute, _)| op.attribute(attribute).is_some()) {
-            add(&|| format!("the decoration {decoration:?}"), vec![Availability::of_decoration(decoration)]);
+        for &(_, decoration) in DECORATIONS
+            .iter()
+            .filter(|(attribute, _)| op.attribute(attribute).is_some())
+        {
+            add(
+                &|| format!("the decoration {decoration:?}"),
+                vec![Availability::of_decoration(decoration)],
+            );
         }
         if let Some((subject, availability)) = unstated(op) {
             add(&|| subject.clone(), vec![availability]);
@@ -68,24 +78,45 @@ impl<'c> Need<'c> {
 }
 
 fn types_of(op: Operation<'_>) -> SmallVec<Type<'_>, 4> {
-    let (stated, (inputs, results)) = (op.attribute("type").and_then(Attribute::as_type), op.signature());
-    op.operands().chain(op.results()).map(Value::ty).chain(stated).chain(inputs).chain(results).collect()
+    let (stated, (inputs, results)) = (
+        op.attribute("type").and_then(Attribute::as_type),
+        op.signature(),
+    );
+    op.operands()
+        .chain(op.results())
+        .map(Value::ty)
+        .chain(stated)
+        .chain(inputs)
+        .chain(results)
+        .collect()
 }
 
 /// What the specification asks for, and the op's interfaces do not tell.
 fn unstated(op: Operation<'_>) -> Option<(String, Availability)> {
-    let is_i64 = |value: Value<'_>| matches!(value.ty().kind(), TypeKind::Integer { width: 64, .. });
+    let is_i64 =
+        |value: Value<'_>| matches!(value.ty().kind(), TypeKind::Integer { width: 64, .. });
     match &*op.name() {
         "spirv.GlobalVariable" => {
             let name = op.attribute("built_in")?.as_string()?;
-            Some((format!("the built-in {name}"), Availability::of_built_in(name.parse().ok()?)))
+            Some((
+                format!("the built-in {name}"),
+                Availability::of_built_in(name.parse().ok()?),
+            ))
         }
         "spirv.Select" if selects_whole_composite(op) => {
-            let needs = Availability { version: Version::V1_4, ..Default::default() };
+            let needs = Availability {
+                version: Version::V1_4,
+                ..Default::default()
+            };
             Some(("a select of a composite by one condition".into(), needs))
         }
-        name if name.starts_with("spirv.Atomic") && op.results().chain(op.operands()).any(is_i64) => {
-            let needs = Availability { capabilities: vec![Capability::Int64Atomics], ..Default::default() };
+        name if name.starts_with("spirv.Atomic")
+            && op.results().chain(op.operands()).any(is_i64) =>
+        {
+            let needs = Availability {
+                capabilities: vec![Capability::Int64Atomics],
+                ..Default::default()
+            };
             Some((format!("'{name}' on 64 bits"), needs))
         }
         _ => None,
@@ -95,7 +126,9 @@ fn unstated(op: Operation<'_>) -> Option<(String, Availability)> {
 fn selects_whole_composite(select: Operation<'_>) -> bool {
     let result = select.result(0).ty();
     match result.kind() {
-        TypeKind::Vector { .. } => matches!(select.operand(0).ty().kind(), TypeKind::Integer { .. }),
+        TypeKind::Vector { .. } => {
+            matches!(select.operand(0).ty().kind(), TypeKind::Integer { .. })
+        }
         TypeKind::Other => result.contents().storage_class.is_none(),
         _ => false,
     }

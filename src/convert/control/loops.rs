@@ -27,7 +27,12 @@ pub struct Bounds<'b> {
 
 impl<'b> Bounds<'b> {
     pub fn of_indices(lower: Val<'b>, upper: Val<'b>, step: Val<'b>) -> Self {
-        Self { lower: lower.into(), upper: upper.into(), step: step.into(), is_unsigned: false }
+        Self {
+            lower: lower.into(),
+            upper: upper.into(),
+            step: step.into(),
+            is_unsigned: false,
+        }
     }
 
     pub fn of_each(lower: &[Val<'b>], upper: &[Val<'b>], steps: &[Val<'b>]) -> Vec<Self> {
@@ -37,14 +42,26 @@ impl<'b> Bounds<'b> {
     }
 
     fn holds_for(self, counter: Num<'b>) -> Val<'b> {
-        counter.compare(if self.is_unsigned { IntPredicate::Ult } else { IntPredicate::Slt }, self.upper)
+        counter.compare(
+            if self.is_unsigned {
+                IntPredicate::Ult
+            } else {
+                IntPredicate::Slt
+            },
+            self.upper,
+        )
     }
 
     /// Tells the builder what the counter is within the body.
     fn assume_for(self, counter: Num<'b>) {
         if !self.is_unsigned && counter.is_native() {
-            let (first, end) = (*self.lower.val.range().start(), *self.upper.val.range().end());
-            counter.val.assume_range(first..=end.saturating_sub(1).max(first));
+            let (first, end) = (
+                *self.lower.val.range().start(),
+                *self.upper.val.range().end(),
+            );
+            counter
+                .val
+                .assume_range(first..=end.saturating_sub(1).max(first));
         }
     }
 
@@ -54,17 +71,28 @@ impl<'b> Bounds<'b> {
         if self.cannot_wrap() {
             return next;
         }
-        next.if_else(self.upper.int(Op::ISub, counter).compare(IntPredicate::Ugt, self.step), self.upper)
+        next.if_else(
+            self.upper
+                .int(Op::ISub, counter)
+                .compare(IntPredicate::Ugt, self.step),
+            self.upper,
+        )
     }
 
     fn cannot_wrap(self) -> bool {
         if self.step.val.is_bundle() || self.step.width() == 1 {
             return false;
         }
-        let [upper, step] = [self.upper, self.step].map(|bound| bound.extended(Extension::Sign).range());
+        let [upper, step] =
+            [self.upper, self.step].map(|bound| bound.extended(Extension::Sign).range());
         let largest = i64::MAX >> (64 - self.step.width());
         let is_as_signed = !self.is_unsigned || (*upper.start() >= 0 && *step.start() >= 0);
-        step == (1..=1) || (is_as_signed && upper.end().checked_add(step.end() - 1).is_some_and(|last| last <= largest))
+        step == (1..=1)
+            || (is_as_signed
+                && upper
+                    .end()
+                    .checked_add(step.end() - 1)
+                    .is_some_and(|last| last <= largest))
     }
 }
 
@@ -77,10 +105,15 @@ struct Attempt<'b> {
 impl<'b> Attempt<'b> {
     /// The parts to send round the loop; `None` if this pass is to be thrown away.
     fn send(&self, l: &Lowering<'b, '_>, next: Result<Vec<Lowered<'b>>>) -> Option<Vals<'b>> {
-        let fits = next.as_ref().map(|next| !widen_all(&mut self.layouts.borrow_mut(), next)).map_err(Clone::clone);
+        let fits = next
+            .as_ref()
+            .map(|next| !widen_all(&mut self.layouts.borrow_mut(), next))
+            .map_err(Clone::clone);
         let parts = matches!(fits, Ok(true))
             .then(|| l.flatten_all(&self.layouts.borrow(), next.as_deref().unwrap_or_default()));
-        self.outcome.replace_with(|earlier| earlier.clone().and_then(|earlier| Ok(earlier && fits?))).ok();
+        self.outcome
+            .replace_with(|earlier| earlier.clone().and_then(|earlier| Ok(earlier && fits?)))
+            .ok();
         parts
     }
 }
@@ -98,8 +131,13 @@ impl<'b, 'c> Lowering<'b, 'c> {
     ) -> Result<R> {
         widen_all(&mut layouts, initial);
         loop {
-            let (start, attempt) =
-                (self.b.size(), Attempt { layouts: RefCell::new(layouts.clone()), outcome: RefCell::new(Ok(true)) });
+            let (start, attempt) = (
+                self.b.size(),
+                Attempt {
+                    layouts: RefCell::new(layouts.clone()),
+                    outcome: RefCell::new(Ok(true)),
+                },
+            );
             let result = build(&layouts, &attempt);
             if attempt.outcome.into_inner()? {
                 return Ok(result);
@@ -116,28 +154,53 @@ impl<'b, 'c> Lowering<'b, 'c> {
         types: &[Type<'c>],
         body: Body<'_, 'b>,
     ) -> Result<Vec<Lowered<'b>>> {
-        self.until_stable(self.layouts(types.iter().copied())?, initial, |layouts, attempt| {
-            let (results, mut start) = (StackSlots::new(self.b, layouts.into()), self.flatten_all(layouts, initial));
-            results.store_parts(&start);
-            start.insert(0, bounds.lower.val);
-            let round = |values: &[Val<'b>]| {
-                let (counter, carried) =
-                    (bounds.lower.with(values[0]), rebuild_all(self.b, layouts, values[1..].iter().copied()));
-                bounds.assume_for(counter);
-                let next = self.allocations.carrying(&carried, || body(counter, carried.clone()));
-                let Some(mut parts) = attempt.send(self, next) else { return values.into() };
-                results.store_parts(&parts);
-                parts.insert(0, bounds.advance(counter).val);
-                parts
-            };
-            self.b.loop_while(&start, |values| bounds.holds_for(bounds.lower.with(values[0])), round);
-            results.load(self.b)
-        })
+        self.until_stable(
+            self.layouts(types.iter().copied())?,
+            initial,
+            |layouts, attempt| {
+                let (results, mut start) = (
+                    StackSlots::new(self.b, layouts.into()),
+                    self.flatten_all(layouts, initial),
+                );
+                results.store_parts(&start);
+                start.insert(0, bounds.lower.val);
+                let round = |values: &[Val<'b>]| {
+                    let (counter, carried) = (
+                        bounds.lower.with(values[0]),
+                        rebuild_all(self.b, layouts, values[1..].iter().copied()),
+                    );
+                    bounds.assume_for(counter);
+                    let next = self
+                        .allocations
+                        .carrying(&carried, || body(counter, carried.clone()));
+                    let Some(mut parts) = attempt.send(self, next) else {
+                        return values.into();
+                    };
+                    results.store_parts(&parts);
+                    parts.insert(0, bounds.advance(counter).val);
+                    parts
+                };
+                self.b.loop_while(
+                    &start,
+                    |values| bounds.holds_for(bounds.lower.with(values[0])),
+                    round,
+                );
+                results.load(self.b)
+            },
+        )
     }
 
     /// A loop whose region takes the counter and the values from operand `first_initial` on.
-    pub fn loop_with_region(&self, op: Operation<'c>, bounds: Bounds<'b>, first_initial: usize) -> Result<()> {
-        let (initial, types) = (self.values(op.operands().skip(first_initial))?, result_types(op));
+    pub fn loop_with_region(
+        &self,
+        op: Operation<'c>,
+        bounds: Bounds<'b>,
+        first_initial: usize,
+    ) -> Result<()> {
+        let (initial, types) = (
+            self.values(op.operands().skip(first_initial))?,
+            result_types(op),
+        );
         let results = self.counted_loop(bounds, &initial, &types, &|counter, mut arguments| {
             arguments.insert(0, counter.into());
             self.region(op.region(0), arguments, &types)
@@ -149,7 +212,12 @@ impl<'b, 'c> Lowering<'b, 'c> {
         let [lower, upper, step] = [0, 1, 2].map(|position| self.number(op.operand(position)));
         self.loop_with_region(
             op,
-            Bounds { lower: lower?, upper: upper?, step: step?, is_unsigned: op.attribute("unsignedCmp").is_some() },
+            Bounds {
+                lower: lower?,
+                upper: upper?,
+                step: step?,
+                is_unsigned: op.attribute("unsignedCmp").is_some(),
+            },
             3,
         )
     }
@@ -157,34 +225,47 @@ impl<'b, 'c> Lowering<'b, 'c> {
     pub(super) fn scf_while(&self, op: Operation<'c>) -> Result<()> {
         let (initial, result_layouts) = (self.operands(op)?, self.layouts(result_types(op))?);
         let types: Vec<_> = op.operands().map(Value::ty).collect();
-        let results = self.until_stable(self.layouts(types.iter().copied())?, &initial, |layouts, attempt| {
-            let results = RefCell::new(Err(None));
-            let before = |parts: &[Val<'b>]| match self.while_condition(
-                op,
-                rebuild_all(self.b, layouts, parts.iter().copied()),
-                result_layouts.clone(),
-            ) {
-                Ok((condition, passed, slots)) => {
-                    *results.borrow_mut() = Ok(slots);
-                    (condition, passed)
-                }
-                Err(error) => {
-                    *results.borrow_mut() = Err(Some(error));
-                    (self.b.boolean(false), Vals::new())
-                }
-            };
-            let after = |carried: &[Val<'b>], passed: &[Val<'b>]| {
-                let next = results.borrow().as_ref().map_err(|error| error.clone().expect("set by `before`")).and_then(
-                    |slots| {
-                        let arguments = rebuild_all(self.b, &slots.layouts, passed.iter().copied());
-                        self.allocations.carrying(&arguments, || self.region(op.region(1), arguments.clone(), &types))
-                    },
-                );
-                attempt.send(self, next).unwrap_or_else(|| carried.into())
-            };
-            self.b.loop_with_arguments(&self.flatten_all(layouts, &initial), before, after);
-            results.into_inner().map(|slots| slots.load(self.b)).unwrap_or_default()
-        })?;
+        let results = self.until_stable(
+            self.layouts(types.iter().copied())?,
+            &initial,
+            |layouts, attempt| {
+                let results = RefCell::new(Err(None));
+                let before = |parts: &[Val<'b>]| match self.while_condition(
+                    op,
+                    rebuild_all(self.b, layouts, parts.iter().copied()),
+                    result_layouts.clone(),
+                ) {
+                    Ok((condition, passed, slots)) => {
+                        *results.borrow_mut() = Ok(slots);
+                        (condition, passed)
+                    }
+                    Err(error) => {
+                        *results.borrow_mut() = Err(Some(error));
+                        (self.b.boolean(false), Vals::new())
+                    }
+                };
+                let after = |carried: &[Val<'b>], passed: &[Val<'b>]| {
+                    let next = results
+                        .borrow()
+                        .as_ref()
+                        .map_err(|error| error.clone().expect("set by `before`"))
+                        .and_then(|slots| {
+                            let arguments =
+                                rebuild_all(self.b, &slots.layouts, passed.iter().copied());
+                            self.allocations.carrying(&arguments, || {
+                                self.region(op.region(1), arguments.clone(), &types)
+                            })
+                        });
+                    attempt.send(self, next).unwrap_or_else(|| carried.into())
+                };
+                self.b
+                    .loop_with_arguments(&self.flatten_all(layouts, &initial), before, after);
+                results
+                    .into_inner()
+                    .map(|slots| slots.load(self.b))
+                    .unwrap_or_default()
+            },
+        )?;
         self.define_all(op, results)
     }
 
@@ -195,10 +276,15 @@ impl<'b, 'c> Lowering<'b, 'c> {
         arguments: Vec<Lowered<'b>>,
         mut layouts: Vec<PartLayout<'b>>,
     ) -> Result<(Val<'b>, Vals<'b>, StackSlots<'b>)> {
-        let terminator = self.allocations.carrying(&arguments, || self.block(op.body(0), arguments.clone()))?;
+        let terminator = self
+            .allocations
+            .carrying(&arguments, || self.block(op.body(0), arguments.clone()))?;
         let passed = self.values(terminator.operands().skip(1))?;
         widen_all(&mut layouts, &passed);
-        let (parts, results) = (self.flatten_all(&layouts, &passed), StackSlots::new(self.b, layouts));
+        let (parts, results) = (
+            self.flatten_all(&layouts, &passed),
+            StackSlots::new(self.b, layouts),
+        );
         results.store_parts(&parts);
         Ok((self.native(terminator.operand(0))?, parts, results))
     }

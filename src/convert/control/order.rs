@@ -33,10 +33,20 @@ pub struct Node<B> {
 /// The reachable blocks. A block comes after those that dominate it.
 pub fn of<'c>(region: Region<'c>) -> Vec<Node<Block<'c>>> {
     // Blocks are known by their number from here on, so that the IR is read only once.
-    let targets = |block: Block<'c>| block.terminator().into_iter().flat_map(|op| op.successors()).collect();
-    let (blocks, targets): (Vec<_>, Vec<SmallVec<_, 2>>) = region.blocks().map(|block| (block, targets(block))).unzip();
+    let targets = |block: Block<'c>| {
+        block
+            .terminator()
+            .into_iter()
+            .flat_map(|op| op.successors())
+            .collect()
+    };
+    let (blocks, targets): (Vec<_>, Vec<SmallVec<_, 2>>) =
+        region.blocks().map(|block| (block, targets(block))).unzip();
     let numbers: HandleMap<_, _> = blocks.iter().copied().zip(0..).collect();
-    let successors = targets.iter().map(|targets| targets.iter().map(|to| numbers[to]).collect()).collect();
+    let successors = targets
+        .iter()
+        .map(|targets| targets.iter().map(|to| numbers[to]).collect())
+        .collect();
     of_graph(blocks, successors)
 }
 
@@ -44,12 +54,22 @@ pub fn of<'c>(region: Region<'c>) -> Vec<Node<Block<'c>>> {
 fn of_graph<B: Copy>(blocks: Vec<B>, successors: Vec<Neighbours>) -> Vec<Node<B>> {
     let count = blocks.len();
     let (indices, positions) = (vec![None; count], vec![0; count]);
-    let mut orderer = Orderer { blocks, successors, indices, positions, nodes: Vec::with_capacity(count) };
+    let mut orderer = Orderer {
+        blocks,
+        successors,
+        indices,
+        positions,
+        nodes: Vec::with_capacity(count),
+    };
     let reachable = orderer.reverse_post_order();
     orderer.place(&reachable, None, 0);
 
     // The edges still name blocks by number, and now get their positions.
-    let Orderer { mut nodes, positions, .. } = orderer;
+    let Orderer {
+        mut nodes,
+        positions,
+        ..
+    } = orderer;
     for from in 0..nodes.len() {
         for edge in 0..nodes[from].successors.len() {
             let to = positions[nodes[from].successors[edge]];
@@ -77,7 +97,9 @@ impl<B: Copy> Orderer<B> {
             self.indices[block] = Some(graph.add_node(()));
         }
         for (from, &block) in blocks.iter().enumerate() {
-            let targets = self.successors[block].iter().filter_map(|&to| self.indices[to]);
+            let targets = self.successors[block]
+                .iter()
+                .filter_map(|&to| self.indices[to]);
             graph.extend_with_edges(targets.map(|to| (NodeIndex::new(from), to)));
         }
         for &block in blocks {
@@ -89,7 +111,9 @@ impl<B: Copy> Orderer<B> {
     fn reverse_post_order(&mut self) -> Vec<usize> {
         let graph = self.graph_of(&Vec::from_iter(0..self.blocks.len()));
         let mut search = DfsPostOrder::new(&graph, NodeIndex::new(0));
-        let mut order: Vec<_> = std::iter::from_fn(|| search.next(&graph)).map(NodeIndex::index).collect();
+        let mut order: Vec<_> = std::iter::from_fn(|| search.next(&graph))
+            .map(NodeIndex::index)
+            .collect();
         order.reverse();
         order
     }
@@ -116,7 +140,13 @@ impl<B: Copy> Orderer<B> {
     fn append(&mut self, block: usize, cycle: Option<usize>, cycle_end: Option<usize>) {
         self.positions[block] = self.nodes.len();
         let (block, successors) = (self.blocks[block], self.successors[block].clone());
-        self.nodes.push(Node { block, predecessors: Neighbours::new(), successors, cycle_end, cycle });
+        self.nodes.push(Node {
+            block,
+            predecessors: Neighbours::new(),
+            successors,
+            cycle_end,
+            cycle,
+        });
     }
 }
 
@@ -138,10 +168,23 @@ mod tests {
 
     #[test]
     fn a_cycle_is_one_stretch() {
-        let successors = [&[3, 1][..], &[2], &[1, 3], &[]].map(Neighbours::from).into();
+        let successors = [&[3, 1][..], &[2], &[1, 3], &[]]
+            .map(Neighbours::from)
+            .into();
         let nodes = of_graph(vec!['a', 'b', 'c', 'd'], successors);
-        let summary: Vec<_> = nodes.iter().map(|node| (node.block, node.cycle, node.cycle_end)).collect();
-        assert_eq!(summary, [('a', None, None), ('b', Some(1), Some(3)), ('c', Some(1), None), ('d', None, None)]);
+        let summary: Vec<_> = nodes
+            .iter()
+            .map(|node| (node.block, node.cycle, node.cycle_end))
+            .collect();
+        assert_eq!(
+            summary,
+            [
+                ('a', None, None),
+                ('b', Some(1), Some(3)),
+                ('c', Some(1), None),
+                ('d', None, None)
+            ]
+        );
     }
 
     #[test]
@@ -149,23 +192,45 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..500 {
             let count = random.usize(2..40);
-            let mut edges = |least| (0..random.usize(least..4)).map(|_| random.usize(1..count)).collect();
-            let successors: Vec<Neighbours> = (0..count).map(|block| edges(usize::from(block == 0))).collect();
+            let mut edges = |least| {
+                (0..random.usize(least..4))
+                    .map(|_| random.usize(1..count))
+                    .collect()
+            };
+            let successors: Vec<Neighbours> = (0..count)
+                .map(|block| edges(usize::from(block == 0)))
+                .collect();
             let nodes = of_graph((0..count).collect(), successors.clone());
 
             let blocks: Vec<_> = nodes.iter().map(|node| node.block).collect();
-            assert_eq!(BTreeSet::from_iter(blocks.clone()), reachable(&successors, None));
+            assert_eq!(
+                BTreeSet::from_iter(blocks.clone()),
+                reachable(&successors, None)
+            );
             assert_eq!(blocks.len(), reachable(&successors, None).len());
             for (from, node) in nodes.iter().enumerate() {
-                assert!(node.successors.iter().map(|&to| blocks[to]).eq(successors[node.block].iter().copied()));
+                assert!(
+                    node.successors
+                        .iter()
+                        .map(|&to| blocks[to])
+                        .eq(successors[node.block].iter().copied())
+                );
                 for &to in &node.successors {
                     assert!(nodes[to].predecessors.contains(&from));
                     let holds_both = |head: &Node<_>| head.cycle_end.is_some_and(|end| from < end);
-                    assert!(to > from || nodes[..=to].iter().any(holds_both), "{successors:?}");
+                    assert!(
+                        to > from || nodes[..=to].iter().any(holds_both),
+                        "{successors:?}"
+                    );
                 }
                 // A block dominates those that cannot be reached without it, and none of them is earlier.
                 let others = reachable(&successors, Some(node.block));
-                assert!(blocks[..from].iter().all(|earlier| others.contains(earlier)), "{successors:?}");
+                assert!(
+                    blocks[..from]
+                        .iter()
+                        .all(|earlier| others.contains(earlier)),
+                    "{successors:?}"
+                );
             }
         }
     }

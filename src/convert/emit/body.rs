@@ -1,18 +1,27 @@
 //! Emitting the instructions of one function.
 
-use cranelift_entity::EntityRef;
-use crate::convert::types::nested_type;
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
-use spirvify_ir::{BlockId, Detail, Function, InstId, Instruction, NESTED_LANES, Op, Structure, Ty};
-use spirvify_mlir::{Block, Inserter, InsertionPoint, Location, NewOp, Operation, Region, Type, Value};
-use spirvify_target::StorageClass;
 use super::emitter::Emitter;
 use super::wide::Wide;
+use crate::convert::types::nested_type;
+use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spirvify_ir::{
+    BlockId, Detail, Function, InstId, Instruction, NESTED_LANES, Op, Structure, Ty,
+};
+use spirvify_mlir::{
+    Block, Inserter, InsertionPoint, Location, NewOp, Operation, Region, Type, Value,
+};
+use spirvify_target::StorageClass;
 
 impl<'c> Emitter<'_, 'c> {
     /// Fills `region`. There is a location for each origin that the builder was given.
-    pub(super) fn body(&mut self, function: &Function, locations: &[Location<'c>], region: Region<'c>) {
+    pub(super) fn body(
+        &mut self,
+        function: &Function,
+        locations: &[Location<'c>],
+        region: Region<'c>,
+    ) {
         tracing::trace!("\n{}", spirvify_ir::print(self.module, function));
         if cfg!(debug_assertions)
             && let Err(fault) = spirvify_ir::verify(self.module, function)
@@ -62,14 +71,19 @@ impl<'c> Body<'_, '_, 'c> {
             for &argument in &function.block(id).arguments {
                 let instruction = function.get(argument);
                 let ty = self.emitter.ty(instruction.ty);
-                let value = self.emitter.editor.add_argument(block, ty, self.location(instruction));
+                let value = self
+                    .emitter
+                    .editor
+                    .add_argument(block, ty, self.location(instruction));
                 self.values[argument.index()] = Some((value, id));
             }
         }
         for &block in blocks {
             for id in function.code_of(block) {
                 if self.live[id.index()] {
-                    self.values[id.index()] = self.instruction(function.get(id), block).map(|value| (value, block));
+                    self.values[id.index()] = self
+                        .instruction(function.get(id), block)
+                        .map(|value| (value, block));
                 }
             }
         }
@@ -87,13 +101,17 @@ impl<'c> Body<'_, '_, 'c> {
     }
 
     fn instruction(&mut self, instruction: &Instruction, block: BlockId) -> Option<Value<'c>> {
-        if let (Op::ForeignResult, Detail::Position(position)) = (instruction.op, instruction.detail) {
+        if let (Op::ForeignResult, Detail::Position(position)) =
+            (instruction.op, instruction.detail)
+        {
             return self.last_structured.map(|op| op.result(position as usize));
         }
         let function = self.function;
         let at = InsertionPoint::EndOf(self.block(block));
-        let before_loop =
-            self.loop_entry.filter(|&(_, entry)| entry == block).map(|(op, _)| InsertionPoint::Before(op));
+        let before_loop = self
+            .loop_entry
+            .filter(|&(_, entry)| entry == block)
+            .map(|(op, _)| InsertionPoint::Before(op));
         let mut operands = SmallVec::<Value, 8>::new();
         for &id in function.operands_of(instruction) {
             operands.push(self.value(id, before_loop.unwrap_or(at)));
@@ -115,16 +133,24 @@ impl<'c> Body<'_, '_, 'c> {
         if self.emitter.module.target.vector_lengths()[0] <= NESTED_LANES {
             return self.create(instruction, operands, result, at);
         }
-        let inserter = Inserter { editor: self.emitter.editor, location: self.location(instruction), at };
-        let wide = Wide { inserter, context: self.emitter.context };
+        let inserter = Inserter {
+            editor: self.emitter.editor,
+            location: self.location(instruction),
+            at,
+        };
+        let wide = Wide {
+            inserter,
+            context: self.emitter.context,
+        };
         match (instruction.op, instruction.ty, result) {
             (Op::Store, ..) | (Op::CompositeConstruct, Ty::Composite(_), _) => {
                 let operands: Vec<_> = operands.iter().map(|&operand| wide.nest(operand)).collect();
                 self.create(instruction, &operands, result, at)
             }
-            (Op::Load | Op::CompositeExtract, _, Some(ty)) => {
-                Some(wide.unnest(self.create(instruction, operands, Some(nested_type(ty)), at)?, ty))
-            }
+            (Op::Load | Op::CompositeExtract, _, Some(ty)) => Some(wide.unnest(
+                self.create(instruction, operands, Some(nested_type(ty)), at)?,
+                ty,
+            )),
             _ => self.create(instruction, operands, result, at),
         }
     }
@@ -164,15 +190,34 @@ impl<'c> Body<'_, '_, 'c> {
         let location = self.location(instruction);
         let (name, attributes) = match structure.foreign {
             Some(op) => self.emitter.types.op_in_mlir(op),
-            None => (self.emitter.name(instruction.op), self.emitter.attributes(self.function, instruction)),
+            None => (
+                self.emitter.name(instruction.op),
+                self.emitter.attributes(self.function, instruction),
+            ),
         };
-        let results: &[Type] = &structure.results.iter().map(|&ty| self.emitter.ty(ty)).collect::<Vec<_>>();
-        let successors = &structure.successors.iter().map(|&id| self.block(id)).collect::<SmallVec<_, 2>>();
+        let results: &[Type] = &structure
+            .results
+            .iter()
+            .map(|&ty| self.emitter.ty(ty))
+            .collect::<Vec<_>>();
+        let successors = &structure
+            .successors
+            .iter()
+            .map(|&id| self.block(id))
+            .collect::<SmallVec<_, 2>>();
         let regions = structure.regions.len();
-        let op = self
-            .emitter
-            .editor
-            .create(&NewOp { name, location, operands, results, attributes, successors, regions }, at);
+        let op = self.emitter.editor.create(
+            &NewOp {
+                name,
+                location,
+                operands,
+                results,
+                attributes,
+                successors,
+                regions,
+            },
+            at,
+        );
         if instruction.op == Op::Loop {
             self.loop_entry = Some((op, structure.regions[0][0]));
         }
@@ -184,12 +229,22 @@ impl<'c> Body<'_, '_, 'c> {
 
     fn value(&mut self, id: InstId, at: InsertionPoint<'c>) -> Value<'c> {
         let (value, block) = self.values[id.index()].expect("a value is emitted before its uses");
-        if self.finished[block.index()] { self.carry_out(id, value, block, at) } else { value }
+        if self.finished[block.index()] {
+            self.carry_out(id, value, block, at)
+        } else {
+            value
+        }
     }
 
     /// Makes a value usable outside the region that defines it.
     #[cold]
-    fn carry_out(&mut self, id: InstId, value: Value<'c>, block: BlockId, at: InsertionPoint<'c>) -> Value<'c> {
+    fn carry_out(
+        &mut self,
+        id: InstId,
+        value: Value<'c>,
+        block: BlockId,
+        at: InsertionPoint<'c>,
+    ) -> Value<'c> {
         let definition = *self.function.get(id);
         let like = |op, ty| {
             let mut instruction = definition;
@@ -200,14 +255,22 @@ impl<'c> Body<'_, '_, 'c> {
             return self.plain(&definition, &[], at).expect("a value");
         }
         if !self.spilled.contains_key(&id) {
-            let pointer = self.emitter.module.pointer(definition.ty, StorageClass::Function);
+            let pointer = self
+                .emitter
+                .module
+                .pointer(definition.ty, StorageClass::Function);
             let function_start = InsertionPoint::start_of(self.block(Function::ENTRY));
-            let variable = self.plain(&like(Op::Variable, pointer), &[], function_start).expect("a pointer");
-            let defined =
-                value.defining_op().map_or(InsertionPoint::start_of(self.block(block)), InsertionPoint::after);
+            let variable = self
+                .plain(&like(Op::Variable, pointer), &[], function_start)
+                .expect("a pointer");
+            let defined = value.defining_op().map_or(
+                InsertionPoint::start_of(self.block(block)),
+                InsertionPoint::after,
+            );
             self.plain(&like(Op::Store, Ty::Void), &[variable, value], defined);
             self.spilled.insert(id, variable);
         }
-        self.plain(&like(Op::Load, definition.ty), &[self.spilled[&id]], at).expect("a value")
+        self.plain(&like(Op::Load, definition.ty), &[self.spilled[&id]], at)
+            .expect("a value")
     }
 }

@@ -29,7 +29,12 @@ pub struct Emitter<'a, 'c> {
 }
 
 impl<'a, 'c> Emitter<'a, 'c> {
-    pub fn new(editor: &'a Editor<'c>, module: &'a Module<'a>, context: Context<'c>, foreign: &Foreign<'_>) -> Self {
+    pub fn new(
+        editor: &'a Editor<'c>,
+        module: &'a Module<'a>,
+        context: Context<'c>,
+        foreign: &Foreign<'_>,
+    ) -> Self {
         Self {
             editor,
             module,
@@ -51,7 +56,8 @@ impl<'a, 'c> Emitter<'a, 'c> {
 
     pub(super) fn name(&mut self, op: Op) -> OpName<'c> {
         let math = self.module.target.flavor().math;
-        *self.names[op as usize].get_or_insert_with(|| self.context.op_name(&format!("spirv.{}", op.name(math))))
+        *self.names[op as usize]
+            .get_or_insert_with(|| self.context.op_name(&format!("spirv.{}", op.name(math))))
     }
 
     pub(super) fn symbol_name(&self, symbol: Symbol) -> Attribute<'c> {

@@ -18,6 +18,13 @@ impl Lowering<'_, '_> {
         if self.b.target().has_vulkan_memory_model {
             semantics |= MemorySemantics::MAKE_AVAILABLE | MemorySemantics::MAKE_VISIBLE;
         }
-        self.b.effect(op, Ty::Void, &[], self.b.module.detail(Modifiers::Barrier { scope, semantics }));
+        self.b.effect(
+            op,
+            Ty::Void,
+            &[],
+            self.b
+                .module
+                .detail(Modifiers::Barrier { scope, semantics }),
+        );
     }
 }

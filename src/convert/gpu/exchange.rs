@@ -30,20 +30,54 @@ impl<'a, 'b, 'c> ExchangeBuffer<'a, 'b, 'c> {
     }
 
     /// Buffers with different names can be in use at the same time.
-    pub fn named(name: &'static str, l: &'a Lowering<'b, 'c>, scope: Scope, model: Num<'b>) -> Result<Self> {
-        let slots = l.most_invocations().next_multiple_of(if scope == Scope::Subgroup { LARGEST_SUBGROUP } else { 1 });
+    pub fn named(
+        name: &'static str,
+        l: &'a Lowering<'b, 'c>,
+        scope: Scope,
+        model: Num<'b>,
+    ) -> Result<Self> {
+        let slots = l
+            .most_invocations()
+            .next_multiple_of(if scope == Scope::Subgroup {
+                LARGEST_SUBGROUP
+            } else {
+                1
+            });
         let shape = [to_words(model).len(), slots as usize];
         let ty = MemRefType::dense(VectorType::new(Element::I32, &[]), &shape);
-        let storage = Storage::new(&ty.element, ty.extent(), StorageClass::Workgroup, l.b.target(), &Usage::default())?;
-        let declare = || l.b.module.add_global(name, Global::new(storage.pointer(l.b.module)));
-        let symbol = *l.batch.exchange_buffers.borrow_mut().entry((name, scope, shape)).or_insert_with(declare);
+        let storage = Storage::new(
+            &ty.element,
+            ty.extent(),
+            StorageClass::Workgroup,
+            l.b.target(),
+            &Usage::default(),
+        )?;
+        let declare = || {
+            l.b.module
+                .add_global(name, Global::new(storage.pointer(l.b.module)))
+        };
+        let symbol = *l
+            .batch
+            .exchange_buffers
+            .borrow_mut()
+            .entry((name, scope, shape))
+            .or_insert_with(declare);
         let roots = [Root::new(storage, Place::Global(symbol))].into();
         // lavapipe takes a subgroup's control barrier for the workgroup's, and gives up on subgroups that have more
         // of them than another. Where that could be, only memory is ordered, and the lanes must keep in step.
 
-        let barrier =
-            if scope == Scope::Workgroup || all_run(l.latest_op()) { Op::ControlBarrier } else { Op::MemoryBarrier };
-        Ok(Self { l, scope, barrier, words: View::new(l.b, ty.into(), roots, || unreachable!("it is static")), model })
+        let barrier = if scope == Scope::Workgroup || all_run(l.latest_op()) {
+            Op::ControlBarrier
+        } else {
+            Op::MemoryBarrier
+        };
+        Ok(Self {
+            l,
+            scope,
+            barrier,
+            words: View::new(l.b, ty.into(), roots, || unreachable!("it is static")),
+            model,
+        })
     }
 
     pub fn write(&self, slot: Val<'b>, value: Num<'b>) {
@@ -54,16 +88,24 @@ impl<'a, 'b, 'c> ExchangeBuffer<'a, 'b, 'c> {
 
     pub fn read(&self, slot: Val<'b>) -> Num<'b> {
         let mut rows = 0..;
-        map_words(self.model, |_| self.words.load(&self.indices(rows.next().expect("endless"), slot), 1).val)
+        map_words(self.model, |_| {
+            self.words
+                .load(&self.indices(rows.next().expect("endless"), slot), 1)
+                .val
+        })
     }
 
     /// Waits until all who share the buffer have done their reads and writes.
     pub fn synchronize(&self) {
-        self.l.barrier(self.barrier, self.scope, MemorySemantics::WORKGROUP_MEMORY);
+        self.l
+            .barrier(self.barrier, self.scope, MemorySemantics::WORKGROUP_MEMORY);
     }
 
     fn indices(&self, row: usize, slot: Val<'b>) -> [Val<'b>; 2] {
-        [self.l.b.index(row as i64), slot.resize(self.l.b.index_type().scalar(), false)]
+        [
+            self.l.b.index(row as i64),
+            slot.resize(self.l.b.index_type().scalar(), false),
+        ]
     }
 }
 
@@ -76,8 +118,18 @@ impl<'b> Lowering<'b, '_> {
 
 /// Whether every invocation of the workgroup is sure to run an op equally often.
 fn all_run(op: Operation<'_>) -> bool {
-    let Some(parent) = op.parent().filter(|parent| parent.region(0).blocks().count() == 1) else { return false };
-    let has_constant_bounds = || parent.operands().take(3).all(|bound| constant_index(bound).is_some());
+    let Some(parent) = op
+        .parent()
+        .filter(|parent| parent.region(0).blocks().count() == 1)
+    else {
+        return false;
+    };
+    let has_constant_bounds = || {
+        parent
+            .operands()
+            .take(3)
+            .all(|bound| constant_index(bound).is_some())
+    };
     parent.is_kernel() || parent.name() == "scf.for" && has_constant_bounds() && all_run(parent)
 }
 
@@ -93,7 +145,9 @@ fn to_words(value: Num<'_>) -> Vals<'_> {
 /// Replaces each word of the registers that hold a number.
 pub fn map_words<'b>(value: Num<'b>, mut map: impl FnMut(Val<'b>) -> Val<'b>) -> Num<'b> {
     map_registers(value, |register| {
-        let lanes: Vec<_> = (0..register.lanes()).map(|lane| (map_scalar(register.lane(lane), &mut map), 0)).collect();
+        let lanes: Vec<_> = (0..register.lanes())
+            .map(|lane| (map_scalar(register.lane(lane), &mut map), 0))
+            .collect();
         register.b.assemble(&lanes)
     })
 }
@@ -108,5 +162,7 @@ fn map_scalar<'b>(scalar: Val<'b>, map: &mut impl FnMut(Val<'b>) -> Val<'b>) -> 
     }
     let bits = Num::from(scalar).to_bits();
     let words: Vals = bits.words().into_iter().map(map).collect();
-    Num::from_words(bits.element, &words).bits_as(scalar.scalar().into()).val
+    Num::from_words(bits.element, &words)
+        .bits_as(scalar.scalar().into())
+        .val
 }

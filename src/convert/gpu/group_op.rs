@@ -3,14 +3,14 @@
 //! On Vulkan these take integers of 32 bits only, unless a feature is on that no capability stands
 //! for. So narrower numbers are widened, and wider integers are left to the caller.
 
+use super::exchange::map_words;
 use crate::convert::lowering::Lowering;
 use spirv::{GroupOperation, Scope};
-use spirvify_emulate::numbers::{Combiner, Extension, Num};
 use spirvify_emulate::numbers::Combiner::*;
+use spirvify_emulate::numbers::{Combiner, Extension, Num};
 use spirvify_ir::{FastMath, Modifiers, Op, Ty, Val, Vals};
 use spirvify_target::{Capability, Scalar};
 use spirvify_types::Element;
-use super::exchange::map_words;
 
 /// Who reduces together.
 #[derive(Clone, Copy)]
@@ -22,21 +22,40 @@ pub struct Group {
 
 impl Group {
     pub fn whole(scope: Scope) -> Self {
-        Self { scope, cluster: None }
+        Self {
+            scope,
+            cluster: None,
+        }
     }
 
     fn apply<'b>(self, op: Op, value: Val<'b>) -> Val<'b> {
         let (b, scope) = (value.b, self.scope);
-        let operation = Some(if self.cluster.is_some() { GroupOperation::ClusteredReduce } else { GroupOperation::Reduce });
-        let operands: Vals =
-            [value].into_iter().chain(self.cluster.map(|size| b.integer(Ty::I32, size.into()))).collect();
-        b.effect(op, value.ty(), &operands, b.module.detail(Modifiers::Group { scope, operation }))
+        let operation = Some(if self.cluster.is_some() {
+            GroupOperation::ClusteredReduce
+        } else {
+            GroupOperation::Reduce
+        });
+        let operands: Vals = [value]
+            .into_iter()
+            .chain(self.cluster.map(|size| b.integer(Ty::I32, size.into())))
+            .collect();
+        b.effect(
+            op,
+            value.ty(),
+            &operands,
+            b.module.detail(Modifiers::Group { scope, operation }),
+        )
     }
 }
 
 impl<'b> Lowering<'b, '_> {
     /// `None` if the target has no instruction for it; nothing was built then.
-    pub(super) fn group_reduction(&self, group: Group, how: Combiner, value: Num<'b>) -> Option<Num<'b>> {
+    pub(super) fn group_reduction(
+        &self,
+        group: Group,
+        how: Combiner,
+        value: Num<'b>,
+    ) -> Option<Num<'b>> {
         let target = self.b.target();
         if !target.has(Capability::GroupNonUniformArithmetic)
             || group.cluster.is_some() && !target.has(Capability::GroupNonUniformClustered)
@@ -51,7 +70,9 @@ impl<'b> Lowering<'b, '_> {
 
     fn reduce_floats(&self, group: Group, how: Combiner, value: Num<'b>) -> Option<Num<'b>> {
         let wide = value.widened().val;
-        let is_plain = self.reduction_flags().contains(FastMath::NNAN | FastMath::NSZ);
+        let is_plain = self
+            .reduction_flags()
+            .contains(FastMath::NNAN | FastMath::NSZ);
         let reduced = match how {
             Add => group.apply(Op::GroupNonUniformFAdd, wide),
             Mul => group.apply(Op::GroupNonUniformFMul, wide),
@@ -69,9 +90,18 @@ impl<'b> Lowering<'b, '_> {
 fn extremum_by_bits<'b>(group: Group, how: Combiner, float: Val<'b>) -> Val<'b> {
     let flip_negatives = |bits: Val<'b>| bits ^ (bits.shift_right_signed(31) & i32::MAX);
     let key = flip_negatives(float.bitcast(Scalar::I32));
-    let nan = if matches!(how, Maximum | MinNumber) { i32::MAX } else { i32::MIN };
-    let op = if matches!(how, Minimum | MinNumber) { Op::GroupNonUniformSMin } else { Op::GroupNonUniformSMax };
-    flip_negatives(group.apply(op, float.is_nan().select(key.literal(nan), key))).bitcast(Scalar::F32)
+    let nan = if matches!(how, Maximum | MinNumber) {
+        i32::MAX
+    } else {
+        i32::MIN
+    };
+    let op = if matches!(how, Minimum | MinNumber) {
+        Op::GroupNonUniformSMin
+    } else {
+        Op::GroupNonUniformSMax
+    };
+    flip_negatives(group.apply(op, float.is_nan().select(key.literal(nan), key)))
+        .bitcast(Scalar::F32)
 }
 
 fn reduce_integers(group: Group, how: Combiner, value: Num<'_>) -> Option<Num<'_>> {
@@ -88,11 +118,14 @@ fn reduce_integers(group: Group, how: Combiner, value: Num<'_>) -> Option<Num<'_
     };
     let through = |element| {
         let wide = value.resize(element, extension);
-        wide.with(group.apply(op, wide.val)).resize(value.element, Extension::Any)
+        wide.with(group.apply(op, wide.val))
+            .resize(value.element, Extension::Any)
     };
     match value.width() {
         ..=32 => Some(through(Element::I32)),
-        ..=64 if value.b().flavor().groups_take_any_type && !value.val.is_bundle() => Some(through(Element::Int(64))),
+        ..=64 if value.b().flavor().groups_take_any_type && !value.val.is_bundle() => {
+            Some(through(Element::Int(64)))
+        }
         _ => matches!(how, And | Or | Xor).then(|| map_words(value, |word| group.apply(op, word))),
     }
 }

@@ -7,25 +7,38 @@ use spirvify_ir::{Ty, Val};
 use spirvify_mlir::Operation;
 use spirvify_target::{Result, Scalar, refuse};
 
-
 pub fn axis(op: Operation<'_>) -> usize {
     let name = op.required("dimension").case();
-    ["x", "y", "z"].iter().position(|&axis| axis == name).expect("an axis")
+    ["x", "y", "z"]
+        .iter()
+        .position(|&axis| axis == name)
+        .expect("an axis")
 }
 
 impl<'b, 'c> Lowering<'b, 'c> {
     pub fn define_index(&self, op: Operation<'c>, value: Val<'b>) -> Result<()> {
-        self.define(op, Num::from(value.resize(self.b.index_type().scalar(), false)))
+        self.define(
+            op,
+            Num::from(value.resize(self.b.index_type().scalar(), false)),
+        )
     }
 
     fn built_in(&self, name: BuiltIn, ty: Ty, lane: usize) -> Val<'b> {
-        let value = self.b.address_of(self.b.module.built_in(name, ty)).load(ty).lane(lane);
+        let value = self
+            .b
+            .address_of(self.b.module.built_in(name, ty))
+            .load(ty)
+            .lane(lane);
         value.assume_range(0..=i32::MAX.into());
         value
     }
 
     pub fn id(&self, name: BuiltIn, axis: usize) -> Val<'b> {
-        let scalar = if self.b.flavor().has_wide_ids { self.b.index_type().scalar() } else { Scalar::I32 };
+        let scalar = if self.b.flavor().has_wide_ids {
+            self.b.index_type().scalar()
+        } else {
+            Scalar::I32
+        };
         self.built_in(name, Ty::number(scalar, 3), axis)
     }
 
@@ -40,7 +53,6 @@ impl<'b, 'c> Lowering<'b, 'c> {
         self.subgroup_number(BuiltIn::SubgroupLocalInvocationId)
     }
 
-    
     pub(super) fn subgroup_size(&self) -> Result<Val<'b>> {
         self.subgroup_number(self.b.flavor().subgroup_size)
     }
@@ -56,10 +68,18 @@ impl<'b, 'c> Lowering<'b, 'c> {
 
     /// Vulkan has the size only as a constant.
     pub fn workgroup_size(&self, axis: usize) -> Result<Val<'b>> {
-        let sizes: Vec<_> = self.possible_workgroup_sizes().into_iter().map(|size| Some(size?[axis])).collect();
+        let sizes: Vec<_> = self
+            .possible_workgroup_sizes()
+            .into_iter()
+            .map(|size| Some(size?[axis]))
+            .collect();
         match sizes.first().copied().flatten() {
-            Some(size) if sizes.iter().all(|&other| other == Some(size)) => Ok(self.b.index(size.into())),
-            _ if self.b.flavor().has_workgroup_size_built_in => Ok(self.id(BuiltIn::WorkgroupSize, axis)),
+            Some(size) if sizes.iter().all(|&other| other == Some(size)) => {
+                Ok(self.b.index(size.into()))
+            }
+            _ if self.b.flavor().has_workgroup_size_built_in => {
+                Ok(self.id(BuiltIn::WorkgroupSize, axis))
+            }
             _ => refuse!(
                 "it needs the workgroup size, on which the module's kernels do not agree; \
                  give the function gpu.known_block_size, or inline it"
@@ -70,8 +90,15 @@ impl<'b, 'c> Lowering<'b, 'c> {
     /// A bound on the invocations of the workgroup.
     pub(super) fn most_invocations(&self) -> u32 {
         let limit = self.b.target().limits.max_workgroup_invocations;
-        let count = |size: [i32; 3]| size.iter().fold(1, |all: u32, &side| all.saturating_mul(side.max(1) as u32));
-        self.possible_workgroup_sizes().into_iter().map(|size| size.map_or(limit, count)).max().unwrap_or(limit)
+        let count = |size: [i32; 3]| {
+            size.iter()
+                .fold(1, |all: u32, &side| all.saturating_mul(side.max(1) as u32))
+        };
+        self.possible_workgroup_sizes()
+            .into_iter()
+            .map(|size| size.map_or(limit, count))
+            .max()
+            .unwrap_or(limit)
     }
 
     /// This invocation's position in the workgroup, and how many there are.
@@ -80,7 +107,11 @@ impl<'b, 'c> Lowering<'b, 'c> {
         for axis in 0..3 {
             let size = self.workgroup_size(axis)?.resize(Scalar::I32, false);
             if size.as_integer() != Some(1) {
-                position = position + self.id(BuiltIn::LocalInvocationId, axis).resize(Scalar::I32, false) * count;
+                position = position
+                    + self
+                        .id(BuiltIn::LocalInvocationId, axis)
+                        .resize(Scalar::I32, false)
+                        * count;
                 count = count * size;
             }
         }

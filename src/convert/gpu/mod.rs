@@ -9,34 +9,63 @@ mod printf;
 mod reduce;
 mod shuffle;
 
-
 use crate::convert::lowering::Row;
 use spirv::BuiltIn;
 
 pub const ROWS: &[Row] = &[
-    (&["gpu.thread_id"], |l, op| l.define_index(op, l.id(BuiltIn::LocalInvocationId, ids::axis(op)))),
-    (&["gpu.block_id"], |l, op| l.define_index(op, l.id(BuiltIn::WorkgroupId, ids::axis(op)))),
-    (&["gpu.global_id"], |l, op| l.define_index(op, l.id(BuiltIn::GlobalInvocationId, ids::axis(op)))),
-    (&["gpu.grid_dim"], |l, op| l.define_index(op, l.id(BuiltIn::NumWorkgroups, ids::axis(op)))),
-    (&["gpu.block_dim"], |l, op| l.define_index(op, l.workgroup_size(ids::axis(op))?)),
+    (&["gpu.thread_id"], |l, op| {
+        l.define_index(op, l.id(BuiltIn::LocalInvocationId, ids::axis(op)))
+    }),
+    (&["gpu.block_id"], |l, op| {
+        l.define_index(op, l.id(BuiltIn::WorkgroupId, ids::axis(op)))
+    }),
+    (&["gpu.global_id"], |l, op| {
+        l.define_index(op, l.id(BuiltIn::GlobalInvocationId, ids::axis(op)))
+    }),
+    (&["gpu.grid_dim"], |l, op| {
+        l.define_index(op, l.id(BuiltIn::NumWorkgroups, ids::axis(op)))
+    }),
+    (&["gpu.block_dim"], |l, op| {
+        l.define_index(op, l.workgroup_size(ids::axis(op))?)
+    }),
     (&["gpu.lane_id"], |l, op| l.define_index(op, l.lane()?)),
-    (&["gpu.subgroup_id"], |l, op| l.define_index(op, l.subgroup_number(BuiltIn::SubgroupId)?)),
-    (&["gpu.num_subgroups"], |l, op| l.define_index(op, l.subgroup_number(BuiltIn::NumSubgroups)?)),
-    (&["gpu.subgroup_size"], |l, op| l.define_index(op, l.subgroup_size()?)),
+    (&["gpu.subgroup_id"], |l, op| {
+        l.define_index(op, l.subgroup_number(BuiltIn::SubgroupId)?)
+    }),
+    (&["gpu.num_subgroups"], |l, op| {
+        l.define_index(op, l.subgroup_number(BuiltIn::NumSubgroups)?)
+    }),
+    (&["gpu.subgroup_size"], |l, op| {
+        l.define_index(op, l.subgroup_size()?)
+    }),
     (&["gpu.barrier"], |l, _| l.full_barrier()),
     (&["gpu.shuffle"], |l, op| l.shuffle(op)),
     (&["gpu.rotate"], |l, op| l.rotate(op)),
-    (&["gpu.subgroup_broadcast"], |l, op| l.subgroup_broadcast(op)),
+    (&["gpu.subgroup_broadcast"], |l, op| {
+        l.subgroup_broadcast(op)
+    }),
     (&["gpu.subgroup_reduce"], |l, op| l.subgroup_reduce(op)),
     (&["gpu.all_reduce"], |l, op| l.all_reduce(op)),
     (&["gpu.printf"], |l, op| l.printf(op)),
     (&["gpu.subgroup_mma_load_matrix"], |l, op| l.load_matrix(op)),
-    (&["gpu.subgroup_mma_store_matrix"], |l, op| l.store_matrix(op)),
-    (&["gpu.subgroup_mma_compute"], |l, op| l.multiply_matrices(op)),
-    (&["gpu.subgroup_mma_constant_matrix"], |l, op| l.constant_matrix(op)),
-    (&["gpu.subgroup_mma_elementwise"], |l, op| l.elementwise_matrix(op)),
-    (&["gpu.subgroup_mma_extract_thread_local"], |l, op| l.extract_from_matrix(op)),
-    (&["gpu.subgroup_mma_insert_thread_local"], |l, op| l.insert_into_matrix(op)),
+    (&["gpu.subgroup_mma_store_matrix"], |l, op| {
+        l.store_matrix(op)
+    }),
+    (&["gpu.subgroup_mma_compute"], |l, op| {
+        l.multiply_matrices(op)
+    }),
+    (&["gpu.subgroup_mma_constant_matrix"], |l, op| {
+        l.constant_matrix(op)
+    }),
+    (&["gpu.subgroup_mma_elementwise"], |l, op| {
+        l.elementwise_matrix(op)
+    }),
+    (&["gpu.subgroup_mma_extract_thread_local"], |l, op| {
+        l.extract_from_matrix(op)
+    }),
+    (&["gpu.subgroup_mma_insert_thread_local"], |l, op| {
+        l.insert_into_matrix(op)
+    }),
 ];
 
 #[rustfmt::skip]
@@ -65,4 +94,3 @@ pub const REFUSED: &[(&[&str], &str)] = &[
         "it calls a host's sparse library; sparsify to loops instead",
     ),
 ];
-

@@ -17,31 +17,57 @@ impl<'b, 'c> Lowering<'b, 'c> {
         self.b.target().require(Capability::Int8, "its format")?;
         let format = self.c_string(&op.required("format").as_string().expect("a string"));
         let arguments = op.operands().map(|value| self.promoted(value));
-        let operands = [Ok(format)].into_iter().chain(arguments).collect::<Result<Vals>>()?;
+        let operands = [Ok(format)]
+            .into_iter()
+            .chain(arguments)
+            .collect::<Result<Vals>>()?;
         self.b.effect(Op::Printf, Ty::I32, &operands, Detail::None);
         Ok(())
     }
 
     fn c_string(&self, text: &str) -> Val<'b> {
-        let (module, byte, class) = (self.b.module, Ty::number(Scalar::I8, 1), StorageClass::UniformConstant);
+        let (module, byte, class) = (
+            self.b.module,
+            Ty::number(Scalar::I8, 1),
+            StorageClass::UniformConstant,
+        );
         let bytes: Vec<_> = text.bytes().chain([0]).map(u64::from).collect();
-        let array = module.ty(Composite::Array { element: byte, length: Some(bytes.len() as u32), stride: None });
-        let global =
-            Global { initializer: Some(bytes), decorations: vec![Decoration::Constant], ..Global::new(module.pointer(array, class)) };
+        let array = module.ty(Composite::Array {
+            element: byte,
+            length: Some(bytes.len() as u32),
+            stride: None,
+        });
+        let global = Global {
+            initializer: Some(bytes),
+            decorations: vec![Decoration::Constant],
+            ..Global::new(module.pointer(array, class))
+        };
         let address = self.b.address_of(module.add_global("format", global));
-        self.b.pure(Op::Bitcast, module.pointer(byte, class), &[address], Detail::None)
+        self.b.pure(
+            Op::Bitcast,
+            module.pointer(byte, class),
+            &[address],
+            Detail::None,
+        )
     }
 
     /// As C passes a variadic argument, apart from an f32, which OpenCL takes as it is.
     fn promoted(&self, value: Value<'c>) -> Result<Val<'b>> {
-        let Lowered::Number(number) = self.value(value)? else { unreachable!("the verifier allows only scalars") };
+        let Lowered::Number(number) = self.value(value)? else {
+            unreachable!("the verifier allows only scalars")
+        };
         let promoted = match number.element {
             Element::BOOL => number.resize(Element::I32, Extension::Zero),
-            Element::Int(width) => number.resize(Element::Int(width.next_multiple_of(32)), Extension::Sign),
+            Element::Int(width) => {
+                number.resize(Element::Int(width.next_multiple_of(32)), Extension::Sign)
+            }
             _ => number.widened(),
         };
         if promoted.val.is_bundle() {
-            refuse!("the target has no integer that can pass an {} to printf; print its words", number.element);
+            refuse!(
+                "the target has no integer that can pass an {} to printf; print its words",
+                number.element
+            );
         }
         Ok(promoted.val)
     }

@@ -1,5 +1,7 @@
 //! `gpu.subgroup_reduce` and `gpu.all_reduce`.
 
+use super::exchange::ExchangeBuffer;
+use super::group_op::Group;
 use crate::analysis::launches::lanes_spanned;
 use crate::convert::lowering::Lowering;
 use spirv::{BuiltIn, Scope};
@@ -7,8 +9,6 @@ use spirvify_emulate::numbers::{Combiner, Num};
 use spirvify_ir::{Ty, Val};
 use spirvify_mlir::{Attribute, Operation};
 use spirvify_target::{Result, refuse};
-use super::exchange::ExchangeBuffer;
-use super::group_op::Group;
 
 fn combiner_of(op: Operation<'_>) -> Option<Combiner> {
     Combiner::from_keyword(&op.attribute("op")?.case())
@@ -23,12 +23,23 @@ pub struct Cluster {
 
 impl<'b, 'c> Lowering<'b, 'c> {
     pub(super) fn subgroup_reduce(&self, op: Operation<'c>) -> Result<()> {
-        let number = |name| op.attribute(name).and_then(Attribute::as_integer).map(|number| number as u32);
-        let cluster =
-            number("cluster_size").map(|size| Cluster { size, stride: number("cluster_stride").unwrap_or(1) });
+        let number = |name| {
+            op.attribute(name)
+                .and_then(Attribute::as_integer)
+                .map(|number| number as u32)
+        };
+        let cluster = number("cluster_size").map(|size| Cluster {
+            size,
+            stride: number("cluster_stride").unwrap_or(1),
+        });
         self.check_width(lanes_spanned(op))?;
         let how = combiner_of(op).expect("the op has a kind");
-        self.define(op, self.map_fragments(op.operand(0), |value| self.reduce_in_subgroup(how, cluster, value))?)
+        self.define(
+            op,
+            self.map_fragments(op.operand(0), |value| {
+                self.reduce_in_subgroup(how, cluster, value)
+            })?,
+        )
     }
 
     pub(super) fn check_width(&self, lanes: Option<i64>) -> Result<()> {
@@ -47,9 +58,15 @@ impl<'b, 'c> Lowering<'b, 'c> {
         cluster: Option<Cluster>,
         value: Num<'b>,
     ) -> Result<Num<'b>> {
-        let group = Group { scope: Scope::Subgroup, cluster: cluster.map(|cluster| cluster.size) };
+        let group = Group {
+            scope: Scope::Subgroup,
+            cluster: cluster.map(|cluster| cluster.size),
+        };
         let are_neighbours = cluster.is_none_or(|cluster| cluster.stride == 1);
-        match are_neighbours.then(|| self.group_reduction(group, how, value)).flatten() {
+        match are_neighbours
+            .then(|| self.group_reduction(group, how, value))
+            .flatten()
+        {
             Some(reduced) => Ok(reduced),
             None => self.reduce_through_memory(how, cluster, value),
         }
@@ -57,10 +74,23 @@ impl<'b, 'c> Lowering<'b, 'c> {
 
     /// Lanes that are not active cannot say so, so the active ones first mark all as absent and then
     /// themselves as present. Each combines the same values in the same order, and gets the same result.
-    fn reduce_through_memory(&self, how: Combiner, cluster: Option<Cluster>, value: Num<'b>) -> Result<Num<'b>> {
-        let (lane, base, buffer) = (self.lane()?, self.first_slot()?, ExchangeBuffer::new(self, Scope::Subgroup, value)?);
+    fn reduce_through_memory(
+        &self,
+        how: Combiner,
+        cluster: Option<Cluster>,
+        value: Num<'b>,
+    ) -> Result<Num<'b>> {
+        let (lane, base, buffer) = (
+            self.lane()?,
+            self.first_slot()?,
+            ExchangeBuffer::new(self, Scope::Subgroup, value)?,
+        );
         let (first, stride, count) = match cluster {
-            Some(Cluster { size, stride }) => (base + (lane & !((size - 1) * stride)), stride, lane.literal(size)),
+            Some(Cluster { size, stride }) => (
+                base + (lane & !((size - 1) * stride)),
+                stride,
+                lane.literal(size),
+            ),
             None => (base, 1, self.subgroup_size()?),
         };
         let presence = ExchangeBuffer::named("present", self, Scope::Subgroup, lane.into())?;
@@ -72,12 +102,19 @@ impl<'b, 'c> Lowering<'b, 'c> {
         presence.write(base + lane, lane.literal(1).into());
         buffer.write(base + lane, value);
         buffer.synchronize();
-        let total = self.b.repeat(count, &[value.val, self.b.boolean(false)], |position, so_far| {
-            let (slot, (total, has_begun)) = (first + position * stride, (value.with(so_far[0]), so_far[1]));
-            let (term, is_present) = (buffer.read(slot), presence.read(slot).val.differs(0));
-            let next = has_begun.select(how.apply(total, term).val, term.val);
-            [is_present.select(next, total.val), has_begun | is_present].into()
-        });
+        let total = self.b.repeat(
+            count,
+            &[value.val, self.b.boolean(false)],
+            |position, so_far| {
+                let (slot, (total, has_begun)) = (
+                    first + position * stride,
+                    (value.with(so_far[0]), so_far[1]),
+                );
+                let (term, is_present) = (buffer.read(slot), presence.read(slot).val.differs(0));
+                let next = has_begun.select(how.apply(total, term).val, term.val);
+                [is_present.select(next, total.val), has_begun | is_present].into()
+            },
+        );
         buffer.synchronize();
         Ok(value.with(total[0]))
     }
@@ -86,7 +123,12 @@ impl<'b, 'c> Lowering<'b, 'c> {
         let value = self.number(op.operand(0))?;
         let Some(how) = combiner_of(op) else {
             let combine = |left: Num<'b>, right: Num<'b>| {
-                Ok(self.region(op.region(0), vec![left.into(), right.into()], &[op.result(0).ty()])?[0].scalar())
+                Ok(self.region(
+                    op.region(0),
+                    vec![left.into(), right.into()],
+                    &[op.result(0).ty()],
+                )?[0]
+                    .scalar())
             };
             return self.define(op, self.reduce_by_tree(value, &combine)?);
         };
@@ -100,32 +142,57 @@ impl<'b, 'c> Lowering<'b, 'c> {
     }
 
     fn combine_subgroups(&self, how: Combiner, partial: Num<'b>) -> Result<Num<'b>> {
-        let (own, count) = (self.subgroup_number(BuiltIn::SubgroupId)?, self.subgroup_number(BuiltIn::NumSubgroups)?);
+        let (own, count) = (
+            self.subgroup_number(BuiltIn::SubgroupId)?,
+            self.subgroup_number(BuiltIn::NumSubgroups)?,
+        );
         let buffer = ExchangeBuffer::new(self, Scope::Workgroup, partial)?;
-        self.b.when(self.lane()?.equals(0), || buffer.write(own, partial));
+        self.b
+            .when(self.lane()?.equals(0), || buffer.write(own, partial));
         buffer.synchronize();
-        let total = self.b.repeat(count - 1, &[buffer.read(own.literal(0)).val], |position, so_far| {
-            [how.apply(partial.with(so_far[0]), buffer.read(position + 1)).val].into()
-        });
+        let total = self.b.repeat(
+            count - 1,
+            &[buffer.read(own.literal(0)).val],
+            |position, so_far| {
+                [
+                    how.apply(partial.with(so_far[0]), buffer.read(position + 1))
+                        .val,
+                ]
+                .into()
+            },
+        );
         buffer.synchronize();
         Ok(partial.with(total[0]))
     }
 
     /// Neighbours are combined, then pairs, and so on. That keeps their order, so `combine` need not commute.
-    fn reduce_by_tree(&self, value: Num<'b>, combine: &dyn Fn(Num<'b>, Num<'b>) -> Result<Num<'b>>) -> Result<Num<'b>> {
-        let ((own, count), buffer) = (self.place_in_workgroup()?, ExchangeBuffer::new(self, Scope::Workgroup, value)?);
+    fn reduce_by_tree(
+        &self,
+        value: Num<'b>,
+        combine: &dyn Fn(Num<'b>, Num<'b>) -> Result<Num<'b>>,
+    ) -> Result<Num<'b>> {
+        let ((own, count), buffer) = (
+            self.place_in_workgroup()?,
+            ExchangeBuffer::new(self, Scope::Workgroup, value)?,
+        );
         buffer.write(own, value);
         buffer.synchronize();
         let mut outcome = Ok(());
         let round = |distance: &[Val<'b>]| {
             let (other, doubled) = (own + distance[0], distance[0] * 2);
-            self.b.when((own & (doubled - 1)).equals(0) & other.less(count), || {
-                outcome = combine(buffer.read(own), buffer.read(other)).map(|both| buffer.write(own, both));
-            });
+            self.b
+                .when((own & (doubled - 1)).equals(0) & other.less(count), || {
+                    outcome = combine(buffer.read(own), buffer.read(other))
+                        .map(|both| buffer.write(own, both));
+                });
             buffer.synchronize();
             [doubled].into()
         };
-        self.b.loop_while(&[self.b.integer(Ty::I32, 1)], |distance| distance[0].less(count), round);
+        self.b.loop_while(
+            &[self.b.integer(Ty::I32, 1)],
+            |distance| distance[0].less(count),
+            round,
+        );
         let total = buffer.read(own.literal(0));
         buffer.synchronize();
         outcome.map(|()| total)

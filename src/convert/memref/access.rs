@@ -1,10 +1,10 @@
 //! Ops that read and write buffers.
 
-use crate::vectors;
 use crate::analysis::types::{FromMlir, ImageType};
 use crate::convert::control::Bounds;
 use crate::convert::lowered::Lowered;
 use crate::convert::lowering::Lowering;
+use crate::vectors;
 use crate::vectors::Backend;
 use smallvec::SmallVec;
 use spirvify_emulate::memory::View;
@@ -36,7 +36,8 @@ impl<'b, 'c> Lowering<'b, 'c> {
     pub fn load_at(&self, op: Operation<'c>, indices: &[Val<'b>]) -> Result<()> {
         let view = match self.value(op.operand(0))? {
             Lowered::Spirv(pointer) if op.name() != "affine.vector_load" => {
-                let image = ImageType::from_type(op.operand(0).ty())?.expect("no other memref is a bare pointer");
+                let image = ImageType::from_type(op.operand(0).ty())?
+                    .expect("no other memref is a bare pointer");
                 return self.fetch(op, pointer, &image, indices);
             }
             other => other.into_view()?,
@@ -55,7 +56,12 @@ impl<'b, 'c> Lowering<'b, 'c> {
             Lowered::Number(scalar) if scalar.lanes() == 1 && view.ty.element.shape.is_empty() => {
                 self.store_into(&view, indices, scalar)
             }
-            _ => vectors::store(self, &view, &numbers(indices), &*self.vector(op.operand(0))?),
+            _ => vectors::store(
+                self,
+                &view,
+                &numbers(indices),
+                &*self.vector(op.operand(0))?,
+            ),
         }
         Ok(())
     }
@@ -71,22 +77,41 @@ impl<'b, 'c> Lowering<'b, 'c> {
         let (source, target) = (self.view(op.operand(0))?, self.view(op.operand(1))?);
         let size = |dimension: usize| {
             let sizes = [&source, &target].map(|view| view.dimensions[dimension].size);
-            sizes.into_iter().find(|size| size.is_constant()).unwrap_or(sizes[0])
+            sizes
+                .into_iter()
+                .find(|size| size.is_constant())
+                .unwrap_or(sizes[0])
         };
         let (zero, one) = (self.b.index(0), self.b.index(1));
-        let looped: Vec<_> = (0..source.dimensions.len()).filter(|&dimension| size(dimension) != one).collect();
-        let bounds: Vec<_> = looped.iter().map(|&dimension| Bounds::of_indices(zero, size(dimension), one)).collect();
+        let looped: Vec<_> = (0..source.dimensions.len())
+            .filter(|&dimension| size(dimension) != one)
+            .collect();
+        let bounds: Vec<_> = looped
+            .iter()
+            .map(|&dimension| Bounds::of_indices(zero, size(dimension), one))
+            .collect();
         self.loop_nest(&bounds, Vec::new(), &[], &|point, none| {
             let mut indices = vec![Num::from(zero); source.dimensions.len()];
-            looped.iter().zip(point).for_each(|(&dimension, counter)| indices[dimension] = counter.scalar());
-            vectors::store(self, &target, &indices, &vectors::load(self, &source, &indices, source.ty.element.clone()));
+            looped
+                .iter()
+                .zip(point)
+                .for_each(|(&dimension, counter)| indices[dimension] = counter.scalar());
+            vectors::store(
+                self,
+                &target,
+                &indices,
+                &vectors::load(self, &source, &indices, source.ty.element.clone()),
+            );
             Ok(none)
         })?;
         Ok(())
     }
 
     pub(super) fn atomic_rmw(&self, op: Operation<'c>) -> Result<()> {
-        let (view, indices) = (self.view(op.operand(1))?, self.natives(op.operands().skip(2))?);
+        let (view, indices) = (
+            self.view(op.operand(1))?,
+            self.natives(op.operands().skip(2))?,
+        );
         check_writable(&view)?;
         let how = Combiner::from_atomic_kind(op.required("kind").as_integer().expect("a kind"));
         let Lowered::Number(operand) = self.value(op.operand(0))? else {
@@ -96,7 +121,10 @@ impl<'b, 'c> Lowering<'b, 'c> {
     }
 
     pub(super) fn generic_atomic_rmw(&self, op: Operation<'c>) -> Result<()> {
-        let (view, indices) = (self.view(op.operand(0))?, self.natives(op.operands().skip(1))?);
+        let (view, indices) = (
+            self.view(op.operand(0))?,
+            self.natives(op.operands().skip(1))?,
+        );
         check_writable(&view)?;
         let failure = RefCell::<Option<Error>>::default();
         let old = view.atomic_update(&indices, &|old| match self.region(
@@ -110,6 +138,8 @@ impl<'b, 'c> Lowering<'b, 'c> {
                 old
             }
         })?;
-        failure.into_inner().map_or_else(|| self.define(op, old), Err)
+        failure
+            .into_inner()
+            .map_or_else(|| self.define(op, old), Err)
     }
 }

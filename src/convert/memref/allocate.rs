@@ -29,23 +29,38 @@ impl<'b, 'c> Lowering<'b, 'c> {
         )?;
 
         let mut known = self.allocations.roots.borrow_mut();
-        let roots = known.entry((value, self.allocations.inlined_calls.borrow().clone())).or_default();
+        let roots = known
+            .entry((value, self.allocations.inlined_calls.borrow().clone()))
+            .or_default();
         roots.retain(|root| root.storage == storage);
         let carried = self.allocations.carried.borrow();
-        let shares_a_root =
-            |view: &&Rc<View<'b>>| view.roots.iter().any(|held| roots.iter().any(|own| Rc::ptr_eq(own, held)));
+        let shares_a_root = |view: &&Rc<View<'b>>| {
+            view.roots
+                .iter()
+                .any(|held| roots.iter().any(|own| Rc::ptr_eq(own, held)))
+        };
         let holders: Vec<_> = carried.iter().filter(shares_a_root).collect();
         while roots.len() <= holders.len() {
             roots.push(self.new_root(storage));
         }
-        let is_held = |root| holders.iter().fold(self.b.boolean(false), |so_far, view| so_far | view.points_into(root));
-        let first_free = |later, (position, root)| is_held(root).select(later, self.b.index(position as i64));
-        let selector = roots[..holders.len()].iter().enumerate().rfold(self.b.index(holders.len() as i64), first_free);
+        let is_held = |root| {
+            holders.iter().fold(self.b.boolean(false), |so_far, view| {
+                so_far | view.points_into(root)
+            })
+        };
+        let first_free =
+            |later, (position, root)| is_held(root).select(later, self.b.index(position as i64));
+        let selector = roots[..holders.len()]
+            .iter()
+            .enumerate()
+            .rfold(self.b.index(holders.len() as i64), first_free);
 
         let mut sizes = sizes.iter().copied();
         Ok(View {
             selector,
-            ..View::new(self.b, ty, roots[..=holders.len()].into(), || sizes.next().expect("counted"))
+            ..View::new(self.b, ty, roots[..=holders.len()].into(), || {
+                sizes.next().expect("counted")
+            })
         })
     }
 
@@ -66,11 +81,20 @@ impl<'b, 'c> Lowering<'b, 'c> {
 /// How many elements the allocation may need.
 fn largest_extent(ty: &MemRefType, sizes: &[Val<'_>]) -> Result<i128> {
     if ty.dynamic_fields().count() != sizes.len() {
-        refuse!("an allocation needs a static offset and strides, or no layout; allocate without one and take a view");
+        refuse!(
+            "an allocation needs a static offset and strides, or no layout; allocate without one and take a view"
+        );
     }
     let mut bounds = sizes.iter().map(|size| *size.range().end());
-    let largest: Vec<_> = ty.sizes.iter().map(|size| size.or_else(|| bounds.next()).map(|size| size.max(0))).collect();
-    let count = largest.iter().flatten().fold(1_i128, |count, &size| count.saturating_mul(size.into()));
+    let largest: Vec<_> = ty
+        .sizes
+        .iter()
+        .map(|size| size.or_else(|| bounds.next()).map(|size| size.max(0)))
+        .collect();
+    let count = largest
+        .iter()
+        .flatten()
+        .fold(1_i128, |count, &size| count.saturating_mul(size.into()));
     if !sizes.is_empty() && count > limits::BOUNDED_ALLOCATION {
         refuse!(
             "a device cannot allocate at run time, and this size has no bound of up to {} elements; \
@@ -78,7 +102,15 @@ fn largest_extent(ty: &MemRefType, sizes: &[Val<'_>]) -> Result<i128> {
             limits::BOUNDED_ALLOCATION
         );
     }
-    let at_most =
-        MemRefType { sizes: largest, element: ty.element.clone(), layout: ty.layout.clone(), space: ty.space };
-    Ok(if ty.layout.is_identity { count } else { at_most.extent().expect("all is static") })
+    let at_most = MemRefType {
+        sizes: largest,
+        element: ty.element.clone(),
+        layout: ty.layout.clone(),
+        space: ty.space,
+    };
+    Ok(if ty.layout.is_identity {
+        count
+    } else {
+        at_most.extent().expect("all is static")
+    })
 }

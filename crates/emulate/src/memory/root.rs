@@ -6,12 +6,14 @@
 //! cell i behind OpenCL's pointer   =>   PtrAccessChain pointer, i
 //! ```
 
+use super::storage::Storage;
 use smallvec::SmallVec;
 use spirv::MemoryAccess;
-use spirvify_ir::{Builder, Detail, Global, Modifiers, Op, StorageClass, StorageClassFacts, Symbol, Ty, Val, Vals};
+use spirvify_ir::{
+    Builder, Detail, Global, Modifiers, Op, StorageClass, StorageClassFacts, Symbol, Ty, Val, Vals,
+};
 use std::cell::Cell;
 use std::rc::Rc;
-use super::storage::Storage;
 
 /// Where the pointer to an array comes from.
 #[derive(Clone, Copy)]
@@ -33,7 +35,10 @@ pub type Roots<'b> = SmallVec<Rc<Root<'b>>, 1>;
 
 impl<'b> Root<'b> {
     pub fn new(storage: Storage, place: Place<'b>) -> Rc<Self> {
-        Rc::new(Self { storage, place: Cell::new(place) })
+        Rc::new(Self {
+            storage,
+            place: Cell::new(place),
+        })
     }
 
     pub fn place(&self) -> Place<'b> {
@@ -44,8 +49,14 @@ impl<'b> Root<'b> {
     /// buffer, so that becomes a global variable.
     pub fn place_for_callee(&self) -> Place<'b> {
         if let Place::Binding(parameter, [set, binding]) = self.place() {
-            let variable = Global { binding: Some([set, binding]), ..Global::new(parameter.ty()) };
-            let global = parameter.b.module.add_global(&format!("binding_{binding}"), variable);
+            let variable = Global {
+                binding: Some([set, binding]),
+                ..Global::new(parameter.ty())
+            };
+            let global = parameter
+                .b
+                .module
+                .add_global(&format!("binding_{binding}"), variable);
             parameter.b.replace_parameter(parameter, global);
             self.place.set(Place::Global(global));
         }
@@ -72,10 +83,27 @@ impl<'b> Root<'b> {
             operands.push(index);
             operands.extend(lane);
         }
-        let ty = if lane.is_some() { storage.cell_type().with_lanes(1) } else { storage.cell_type() };
-        let op = if storage.is_bare_pointer(b.target()) { Op::PtrAccessChain } else { Op::AccessChain };
-        let pointer = b.pure(op, b.module.pointer(ty, storage.class), &operands, Detail::None);
-        CellPointer { pointer, ty, class: storage.class }
+        let ty = if lane.is_some() {
+            storage.cell_type().with_lanes(1)
+        } else {
+            storage.cell_type()
+        };
+        let op = if storage.is_bare_pointer(b.target()) {
+            Op::PtrAccessChain
+        } else {
+            Op::AccessChain
+        };
+        let pointer = b.pure(
+            op,
+            b.module.pointer(ty, storage.class),
+            &operands,
+            Detail::None,
+        );
+        CellPointer {
+            pointer,
+            ty,
+            class: storage.class,
+        }
     }
 }
 
@@ -88,11 +116,15 @@ pub(super) struct CellPointer<'b> {
 
 impl<'b> CellPointer<'b> {
     pub fn load(self) -> Val<'b> {
-        self.pointer.b.pure(Op::Load, self.ty, &[self.pointer], self.access())
+        self.pointer
+            .b
+            .pure(Op::Load, self.ty, &[self.pointer], self.access())
     }
 
     pub fn store(self, value: Val<'b>) {
-        self.pointer.b.effect(Op::Store, Ty::Void, &[self.pointer, value], self.access());
+        self.pointer
+            .b
+            .effect(Op::Store, Ty::Void, &[self.pointer, value], self.access());
     }
 
     /// An access through a physical address must state its alignment. In the Vulkan memory model, barriers order
@@ -107,6 +139,10 @@ impl<'b> CellPointer<'b> {
         if module.target.has_vulkan_memory_model && !self.class.is_private() {
             access |= MemoryAccess::NON_PRIVATE_POINTER;
         }
-        if access.is_empty() { Detail::None } else { module.detail(Modifiers::Access { access, alignment }) }
+        if access.is_empty() {
+            Detail::None
+        } else {
+            module.detail(Modifiers::Access { access, alignment })
+        }
     }
 }

@@ -56,18 +56,31 @@ impl Storage {
             StorageClass::StorageBuffer => {
                 target.require_extension(extension::STORAGE_BUFFER, "a storage buffer")?
             }
-            StorageClass::PhysicalStorageBuffer => {
-                target.require(Capability::PhysicalStorageBufferAddresses, "this memory space")?
-            }
+            StorageClass::PhysicalStorageBuffer => target.require(
+                Capability::PhysicalStorageBufferAddresses,
+                "this memory space",
+            )?,
             _ => {}
         }
-        let (slots, cell) = (Slots::of(element), Cell::choose(element, class, target, usage));
+        let (slots, cell) = (
+            Slots::of(element),
+            Cell::choose(element, class, target, usage),
+        );
         let host_sees_it = !class.is_private() && class != StorageClass::Workgroup;
         if host_sees_it && !element.shape.is_empty() && slots.bits != slots.number.width() {
-            refuse!("a buffer cannot hold vectors of {}; use a power of two of bits", slots.number);
+            refuse!(
+                "a buffer cannot hold vectors of {}; use a power of two of bits",
+                slots.number
+            );
         }
-        let length = count.map(|count| cell.count(slots, count, target)).transpose()?;
-        Ok(Self { class, cell, length })
+        let length = count
+            .map(|count| cell.count(slots, count, target))
+            .transpose()?;
+        Ok(Self {
+            class,
+            cell,
+            length,
+        })
     }
 
     pub fn has_static_size(self) -> bool {
@@ -109,9 +122,18 @@ impl Storage {
             (element, length) = (element.with_lanes(4), length.map(|cells| cells.div_ceil(4)));
         }
         let is_wrapped = self.is_wrapped(&module.target);
-        let stride = is_wrapped.then(|| element.lanes().next_power_of_two() as u32 * element.scalar().width() / 8);
-        let array = module.ty(Composite::Array { element, length, stride });
-        if is_wrapped { module.ty(Composite::Block(array)) } else { array }
+        let stride = is_wrapped
+            .then(|| element.lanes().next_power_of_two() as u32 * element.scalar().width() / 8);
+        let array = module.ty(Composite::Array {
+            element,
+            length,
+            stride,
+        });
+        if is_wrapped {
+            module.ty(Composite::Block(array))
+        } else {
+            array
+        }
     }
 
     pub fn pointer(self, module: &Module) -> Ty {
@@ -127,7 +149,9 @@ impl Storage {
                 let parts = element.parts(target).1;
                 elements
                     .cycle()
-                    .flat_map(|lane| (0..parts).map(move |part| part_bits(element, lane, part, target)))
+                    .flat_map(|lane| {
+                        (0..parts).map(move |part| part_bits(element, lane, part, target))
+                    })
                     .take(cells)
                     .collect()
             }
@@ -146,7 +170,8 @@ impl Cell {
     fn choose(element: &VectorType, class: StorageClass, target: &Target, usage: &Usage) -> Self {
         let slots = Slots::of(element);
         let (scalar, parts) = slots.number.parts(target);
-        let storable_integer = |width| Scalar::integer(width).filter(|&scalar| is_storable(scalar, class, target));
+        let storable_integer =
+            |width| Scalar::integer(width).filter(|&scalar| is_storable(scalar, class, target));
         let is_as_in_registers = parts == 1
             && scalar != Scalar::Bool
             && slots.number.width() == slots.bits
@@ -154,7 +179,9 @@ impl Cell {
             && is_storable(scalar, class, target);
         let is_one_fragment = parts == 1 && (2..=NESTED_LANES).contains(&element.row_length());
 
-        if (usage.views_bytes && *element == VectorType::new(Element::Int(8), &[])) || class == StorageClass::Uniform {
+        if (usage.views_bytes && *element == VectorType::new(Element::Int(8), &[]))
+            || class == StorageClass::Uniform
+        {
             // Any type can be read from words, and a uniform buffer has nothing narrower.
             Self::Bits(Scalar::I32)
         } else if !class.is_private() && usage.exchanged.contains(&element.element) {
@@ -163,7 +190,10 @@ impl Cell {
         } else if !class.is_private() && !is_as_in_registers {
             // Shared memory has the CPU's bytes, which are not those of the register.
             Self::Bits(storable_integer(slots.bits).unwrap_or(Scalar::I32))
-        } else if is_one_fragment && !usage.splits_rows && !(element.row_length() == 3 && class.has_explicit_layout()) {
+        } else if is_one_fragment
+            && !usage.splits_rows
+            && !(element.row_length() == 3 && class.has_explicit_layout())
+        {
             // Upstream's ABI pass would give an array of three-lane vectors a stride that Vulkan rejects.
             Self::Row(scalar, element.row_length())
         } else {
@@ -178,28 +208,46 @@ impl Cell {
         let cells = match self {
             Self::Row(..) => rows,
             Self::Part(_) => slot_count * slots.number.parts(target).1 as u128,
-            Self::Bits(scalar) => (slot_count * u128::from(slots.bits)).div_ceil(scalar.width().into()),
+            Self::Bits(scalar) => {
+                (slot_count * u128::from(slots.bits)).div_ceil(scalar.width().into())
+            }
         };
         if cells.max(slot_count) >> (target.index_width - 1) != 0 {
-            refuse!("its size does not fit a {}-bit index; try use-64bit-index", target.index_width);
+            refuse!(
+                "its size does not fit a {}-bit index; try use-64bit-index",
+                target.index_width
+            );
         }
         match u32::try_from(cells.max(1)) {
             Ok(cells) => Ok(cells),
-            Err(_) => refuse!("a SPIR-V array has fewer than 2^32 elements; give it a dynamic size"),
+            Err(_) => {
+                refuse!("a SPIR-V array has fewer than 2^32 elements; give it a dynamic size")
+            }
         }
     }
 }
 
 /// The CPU's bytes for a list of scalars, which is repeated if it is too short, as integers of type `cell`.
 fn packed_cells(element: Element, words: &[u64], cell: Scalar, count: usize) -> Vec<u64> {
-    let (slots, width) = (Slots::of(&VectorType::new(element, &[])), cell.width() as usize);
+    let (slots, width) = (
+        Slots::of(&VectorType::new(element, &[])),
+        cell.width() as usize,
+    );
     let numbers: Vec<_> = words.chunks(slots.number.words()).collect();
     let bit = |at: usize| {
         let (slot, place) = (at / slots.bits as usize, at % slots.bits as usize);
-        let word = numbers.get(slot % numbers.len().max(1)).and_then(|number| number.get(place / 64));
+        let word = numbers
+            .get(slot % numbers.len().max(1))
+            .and_then(|number| number.get(place / 64));
         word.map_or(0, |word| word >> (place % 64) & 1)
     };
-    (0..count).map(|cell| (0..width).map(|place| bit(cell * width + place) << place).sum()).collect()
+    (0..count)
+        .map(|cell| {
+            (0..width)
+                .map(|place| bit(cell * width + place) << place)
+                .sum()
+        })
+        .collect()
 }
 
 pub fn is_storable(scalar: Scalar, class: StorageClass, target: &Target) -> bool {
@@ -210,12 +258,17 @@ pub fn is_storable(scalar: Scalar, class: StorageClass, target: &Target) -> bool
             (Some(StorageBuffer8BitAccess), StorageBuffer16BitAccess)
         }
         StorageClass::PushConstant => (Some(StoragePushConstant8), StoragePushConstant16),
-        StorageClass::Input | StorageClass::Output if target.flavor().has_descriptors => (None, StorageInputOutput16),
+        StorageClass::Input | StorageClass::Output if target.flavor().has_descriptors => {
+            (None, StorageInputOutput16)
+        }
         _ => return target.has_scalar(scalar),
     };
     target.has_scalar(scalar)
         && match scalar.width() {
-            8 => eight.is_some_and(|eight| target.has(eight)) && target.has_extension(extension::STORAGE_8_BIT),
+            8 => {
+                eight.is_some_and(|eight| target.has(eight))
+                    && target.has_extension(extension::STORAGE_8_BIT)
+            }
             16 => target.has(sixteen) && target.has_extension(extension::STORAGE_16_BIT),
             _ => true,
         }

@@ -5,12 +5,12 @@
 //! its subview [%i, 2] [4, 3] [1, 2]        =>   offset %i * 8 + 2   sizes [4, 3]    strides [8, 2]
 //! ```
 
+use super::root::{Root, Roots};
 use smallvec::SmallVec;
 use spirvify_ir::{Builder, Val, Vals};
 use spirvify_target::{Result, refuse};
 use spirvify_types::{Field, MemRefType, Slots};
 use std::rc::Rc;
-use super::root::{Root, Roots};
 
 #[derive(Clone, Copy)]
 pub struct Dimension<'b> {
@@ -36,8 +36,14 @@ pub struct View<'b> {
 
 impl<'b> View<'b> {
     /// A view of the start of `root`. `dynamic` gives [`MemRefType::dynamic_fields`], in order.
-    pub fn new(b: &'b Builder, ty: Rc<MemRefType>, roots: Roots<'b>, mut dynamic: impl FnMut() -> Val<'b>) -> Self {
-        let mut field = |known: Option<i64>| known.map_or_else(&mut dynamic, |value| b.index(value));
+    pub fn new(
+        b: &'b Builder,
+        ty: Rc<MemRefType>,
+        roots: Roots<'b>,
+        mut dynamic: impl FnMut() -> Val<'b>,
+    ) -> Self {
+        let mut field =
+            |known: Option<i64>| known.map_or_else(&mut dynamic, |value| b.index(value));
         let offset = field(ty.layout.offset);
         let sizes: Vals = ty.sizes.iter().map(|&size| field(size)).collect();
         let dimensions = match ty.layout.is_identity {
@@ -45,11 +51,22 @@ impl<'b> View<'b> {
             false => sizes
                 .iter()
                 .zip(&ty.layout.strides)
-                .map(|(&size, &stride)| Dimension { size, stride: field(stride) })
+                .map(|(&size, &stride)| Dimension {
+                    size,
+                    stride: field(stride),
+                })
                 .collect(),
         };
         let zero = b.index(0);
-        Self { slots: Slots::of(&ty.element), ty, roots, selector: zero, base: zero, offset, dimensions }
+        Self {
+            slots: Slots::of(&ty.element),
+            ty,
+            roots,
+            selector: zero,
+            base: zero,
+            offset,
+            dimensions,
+        }
     }
 
     pub fn b(&self) -> &'b Builder<'b> {
@@ -63,13 +80,22 @@ impl<'b> View<'b> {
         offset: Val<'b>,
         dimensions: impl IntoIterator<Item = Dimension<'b>>,
     ) -> Self {
-        let known = |stated: Option<i64>, computed| stated.map_or(computed, |value| self.b().index(value));
+        let known =
+            |stated: Option<i64>, computed| stated.map_or(computed, |value| self.b().index(value));
         let stated = ty.sizes.iter().zip(&ty.layout.strides);
-        let dimensions = dimensions.into_iter().zip(stated).map(|(computed, (&size, &stride))| Dimension {
-            size: known(size, computed.size),
-            stride: known(stride, computed.stride),
-        });
-        Self { offset: known(ty.layout.offset, offset), dimensions: dimensions.collect(), ty, ..self.clone() }
+        let dimensions = dimensions
+            .into_iter()
+            .zip(stated)
+            .map(|(computed, (&size, &stride))| Dimension {
+                size: known(size, computed.size),
+                stride: known(stride, computed.stride),
+            });
+        Self {
+            offset: known(ty.layout.offset, offset),
+            dimensions: dimensions.collect(),
+            ty,
+            ..self.clone()
+        }
     }
 
     /// The same memory as another element type, from `bytes` after the start of this view.
@@ -84,13 +110,25 @@ impl<'b> View<'b> {
         // `start` counts slots of the old element, and `base` those of the new one.
         let base = match (old.bits, new.bits) {
             (from, to) if from >= to => start * (from / to),
-            (from, to) if start.as_integer().is_some_and(|start| start % i64::from(to / from) != 0) => {
-                refuse!("its offset is not a multiple of the {} bytes of {}; align the view", to / 8, new.number)
+            (from, to)
+                if start
+                    .as_integer()
+                    .is_some_and(|start| start % i64::from(to / from) != 0) =>
+            {
+                refuse!(
+                    "its offset is not a multiple of the {} bytes of {}; align the view",
+                    to / 8,
+                    new.number
+                )
             }
             (from, to) => start / (to / from),
         };
         let view = Self::new(self.b(), ty, self.roots.clone(), &mut dynamic_sizes);
-        Ok(Self { selector: self.selector, base, ..view })
+        Ok(Self {
+            selector: self.selector,
+            base,
+            ..view
+        })
     }
 
     /// The values of [`MemRefType::dynamic_fields`] for `ty`.
@@ -105,13 +143,26 @@ impl<'b> View<'b> {
 
     /// The position of this view's root among `roots`, which has all of its own.
     pub fn selector_among(&self, roots: &[Rc<Root<'b>>]) -> Val<'b> {
-        let positions: Vec<_> =
-            self.roots.iter().map(|own| roots.iter().position(|root| Rc::ptr_eq(root, own)).expect("listed")).collect();
+        let positions: Vec<_> = self
+            .roots
+            .iter()
+            .map(|own| {
+                roots
+                    .iter()
+                    .position(|root| Rc::ptr_eq(root, own))
+                    .expect("listed")
+            })
+            .collect();
         if positions.iter().copied().eq(0..positions.len()) {
             return self.selector;
         }
-        let positions: Vals = positions.into_iter().map(|position| self.selector.literal(position)).collect();
-        self.selector.pick_from(&positions).expect("a view has a root")
+        let positions: Vals = positions
+            .into_iter()
+            .map(|position| self.selector.literal(position))
+            .collect();
+        self.selector
+            .pick_from(&positions)
+            .expect("a view has a root")
     }
 
     /// Whether this view points into `root`.
@@ -127,7 +178,9 @@ impl<'b> View<'b> {
 fn contiguous<'b>(sizes: &[Val<'b>]) -> SmallVec<Dimension<'b>, 4> {
     let mut dimensions = SmallVec::<Dimension, 4>::new();
     for &size in sizes.iter().rev() {
-        let stride = dimensions.first().map_or_else(|| size.literal(1), |inner| inner.stride * inner.size);
+        let stride = dimensions
+            .first()
+            .map_or_else(|| size.literal(1), |inner| inner.stride * inner.size);
         dimensions.insert(0, Dimension { size, stride });
     }
     dimensions

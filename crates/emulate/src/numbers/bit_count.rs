@@ -13,8 +13,15 @@ use spirvify_types::Element;
 
 impl<'b> Num<'b> {
     pub fn count_ones(self) -> Self {
-        let counts = self.clean_words().into_iter().map(|word| word.unary(Op::BitCount));
-        self.of_count(counts.reduce(|sum, count| sum + count).expect("at least one word"))
+        let counts = self
+            .clean_words()
+            .into_iter()
+            .map(|word| word.unary(Op::BitCount));
+        self.of_count(
+            counts
+                .reduce(|sum, count| sum + count)
+                .expect("at least one word"),
+        )
     }
 
     pub fn count_leading_zeros(self) -> Self {
@@ -24,13 +31,19 @@ impl<'b> Num<'b> {
 
     pub fn count_trailing_zeros(self) -> Self {
         let ones = self.literal(-1);
-        let below_lowest_bit = self.int(Op::IAdd, ones).int(Op::BitwiseAnd, self.int(Op::BitwiseXor, ones));
+        let below_lowest_bit = self
+            .int(Op::IAdd, ones)
+            .int(Op::BitwiseAnd, self.int(Op::BitwiseXor, ones));
         below_lowest_bit.count_ones()
     }
 
     /// The words, with zeros above the width.
     fn clean_words(self) -> Vals<'b> {
-        self.resize(Element::Int(self.width().next_multiple_of(32)), Extension::Zero).words()
+        self.resize(
+            Element::Int(self.width().next_multiple_of(32)),
+            Extension::Zero,
+        )
+        .words()
     }
 
     fn of_count(self, count: Val<'b>) -> Self {

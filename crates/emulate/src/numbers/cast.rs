@@ -22,15 +22,27 @@ impl<'b> Num<'b> {
         }
         let (scalar, count) = to.parts(self.b().target());
         if self.element == Element::BOOL && count == 1 {
-            return Self { val: bool_to(self.val, scalar, extension), element: to };
+            return Self {
+                val: bool_to(self.val, scalar, extension),
+                element: to,
+            };
         }
         // Only a wider result sees the bits above the width.
-        let val = self.extended(if to.width() > self.width() { extension } else { Extension::Any });
+        let val = self.extended(if to.width() > self.width() {
+            extension
+        } else {
+            Extension::Any
+        });
         let signed = extension == Extension::Sign;
         let val = match (scalar, val.is_bundle()) {
             (Scalar::Bool, _) => val.parts()[0].low_bit(),
             (_, false) if count == 1 => val.resize(scalar, signed),
-            _ => return Self::from_words(to, &words_of(val, signed, to.width().div_ceil(32) as usize)),
+            _ => {
+                return Self::from_words(
+                    to,
+                    &words_of(val, signed, to.width().div_ceil(32) as usize),
+                );
+            }
         };
         Self { val, element: to }
     }
@@ -38,7 +50,9 @@ impl<'b> Num<'b> {
     /// An integer from its 32-bit words, low one first.
     pub fn from_words(element: Element, words: &[Val<'b>]) -> Self {
         match element.parts(words[0].b.target()) {
-            (Scalar::I64, _) => Self::from_parts(element, &[join_words(words[0], words[1], Scalar::I64)]),
+            (Scalar::I64, _) => {
+                Self::from_parts(element, &[join_words(words[0], words[1], Scalar::I64)])
+            }
             (_, 1) => Self::from(words[0]).resize(element, Extension::Any),
             _ => Self::from_parts(element, words),
         }
@@ -46,23 +60,42 @@ impl<'b> Num<'b> {
 
     /// The 32-bit words of an integer, low one first. The bits above its width are unspecified.
     pub fn words(self) -> Vals<'b> {
-        words_of(self.extended(Extension::Any), false, self.width().div_ceil(32) as usize)
+        words_of(
+            self.extended(Extension::Any),
+            false,
+            self.width().div_ceil(32) as usize,
+        )
     }
 
     pub fn int_to_float(self, to: Element, extension: Extension) -> Self {
         // Smaller formats go through f32, as they do on the CPU.
-        let computed = if to.width() == 64 { Scalar::F64 } else { Scalar::F32 };
+        let computed = if to.width() == 64 {
+            Scalar::F64
+        } else {
+            Scalar::F32
+        };
         let (val, signed) = (self.extended(extension), extension == Extension::Sign);
         let float = match val.is_bundle() {
             true => limbs::to_float(val, signed, computed),
-            false => val.convert(if signed { Op::ConvertSToF } else { Op::ConvertUToF }, computed),
+            false => val.convert(
+                if signed {
+                    Op::ConvertSToF
+                } else {
+                    Op::ConvertUToF
+                },
+                computed,
+            ),
         };
         Self::from(float).convert_float(to)
     }
 
     pub fn float_to_int(self, to: Element, extension: Extension) -> Self {
         let signed = extension == Extension::Sign;
-        let op = if signed { Op::ConvertFToS } else { Op::ConvertFToU };
+        let op = if signed {
+            Op::ConvertFToS
+        } else {
+            Op::ConvertFToU
+        };
         let val = match to.parts(self.b().target()) {
             (Scalar::Bool, _) => self.val.convert(op, Scalar::I32).low_bit(),
             (scalar, 1) => self.val.convert(op, scalar),
@@ -81,7 +114,9 @@ impl<'b> Num<'b> {
 
     /// A float in another format, rounded once to nearest even.
     pub fn convert_float(self, to: Element) -> Self {
-        let Element::Float(format) = to else { panic!("{to} is not a float") };
+        let Element::Float(format) = to else {
+            panic!("{to} is not a float")
+        };
         if to == self.element {
             return self;
         }
@@ -92,23 +127,34 @@ impl<'b> Num<'b> {
         } else {
             self.val
         };
-        let val = if val.scalar() == holder { val } else { val.convert(Op::FConvert, holder) };
+        let val = if val.scalar() == holder {
+            val
+        } else {
+            val.convert(Op::FConvert, holder)
+        };
         let result = Self { val, element: to };
-        if small_float::includes(format, self.format()) { result } else { result.rounded(val) }
+        if small_float::includes(format, self.format()) {
+            result
+        } else {
+            result.rounded(val)
+        }
     }
 
     /// `arith.scaling_extf`. Only the scale's power of two counts.
     pub fn scaled_up(self, scale: Self, to: Element) -> Self {
-        self.convert_float(to).float(Op::FMul, scale.as_scale_in(to))
+        self.convert_float(to)
+            .float(Op::FMul, scale.as_scale_in(to))
     }
 
     /// `arith.scaling_truncf`.
     pub fn scaled_down(self, scale: Self, to: Element) -> Self {
-        self.float(Op::FDiv, scale.as_scale_in(self.element)).convert_float(to)
+        self.float(Op::FDiv, scale.as_scale_in(self.element))
+            .convert_float(to)
     }
 
     fn as_scale_in(self, element: Element) -> Self {
-        self.convert_float(Element::Float(FloatFormat::F8E8M0FNU)).convert_float(element)
+        self.convert_float(Element::Float(FloatFormat::F8E8M0FNU))
+            .convert_float(element)
     }
 
     /// The bits of a number, as an integer of its width.
@@ -116,13 +162,16 @@ impl<'b> Num<'b> {
         let integer = Element::Int(self.width());
         match self.element {
             Element::Int(_) | Element::Index => self,
-            Element::Complex(_) => Self::concatenate(&[self.real().to_bits(), self.imaginary().to_bits()]),
+            Element::Complex(_) => {
+                Self::concatenate(&[self.real().to_bits(), self.imaginary().to_bits()])
+            }
             Element::Float(format) => match (self.val.scalar(), integer.parts(self.b().target())) {
                 (float, (holder, 1)) if !self.is_emulated() && float.width() == holder.width() => {
                     self.val.bitcast(holder).into()
                 }
                 (Scalar::F64, _) => Self::from_words(integer, &split_words(self.val)),
-                _ => Self::from(small_float::encode(format, self.widened().val)).resize(integer, Extension::Any),
+                _ => Self::from(small_float::encode(format, self.widened().val))
+                    .resize(integer, Extension::Any),
             },
         }
     }
@@ -134,29 +183,45 @@ impl<'b> Num<'b> {
             Element::Int(_) | Element::Index => return self,
             Element::Complex(format) => {
                 let part = |position| {
-                    self.bit_field(position * format.width(), format.width()).bits_as(Element::Float(format)).val
+                    self.bit_field(position * format.width(), format.width())
+                        .bits_as(Element::Float(format))
+                        .val
                 };
                 return Self::from_parts(to, &[part(0), part(1)]);
             }
-            Element::Float(_) if self.val.is_bundle() => join_words(self.val.operand(0), self.val.operand(1), holder),
-            Element::Float(_) if holder.width() == self.width() && self.val.scalar().width() == self.width() => {
+            Element::Float(_) if self.val.is_bundle() => {
+                join_words(self.val.operand(0), self.val.operand(1), holder)
+            }
+            Element::Float(_)
+                if holder.width() == self.width() && self.val.scalar().width() == self.width() =>
+            {
                 self.val.bitcast(holder)
             }
             Element::Float(format) => {
-                let single = small_float::decode(format, self.resize(Element::I32, Extension::Zero).val);
-                if holder == Scalar::F32 { single } else { single.convert(Op::FConvert, holder) }
+                let single =
+                    small_float::decode(format, self.resize(Element::I32, Extension::Zero).val);
+                if holder == Scalar::F32 {
+                    single
+                } else {
+                    single.convert(Op::FConvert, holder)
+                }
             }
         };
         Self { val, element: to }
     }
 
     pub fn bitcast(self, to: Element) -> Self {
-        if to == self.element { self } else { self.to_bits().bits_as(to) }
+        if to == self.element {
+            self
+        } else {
+            self.to_bits().bits_as(to)
+        }
     }
 
     /// The `width` bits of an integer from bit `start` up.
     pub fn bit_field(self, start: u32, width: u32) -> Self {
-        self.int(Op::ShiftRightLogical, self.literal(start.into())).resize(Element::Int(width), Extension::Any)
+        self.int(Op::ShiftRightLogical, self.literal(start.into()))
+            .resize(Element::Int(width), Extension::Any)
     }
 
     /// Integers of one width side by side, the first in the low bits.
@@ -166,7 +231,10 @@ impl<'b> Num<'b> {
         let mut joined: Option<Self> = None;
         for (position, piece) in (0..).zip(pieces) {
             let wide = piece.resize(whole, Extension::Zero);
-            let placed = wide.int(Op::ShiftLeftLogical, wide.literal(position * i64::from(width)));
+            let placed = wide.int(
+                Op::ShiftLeftLogical,
+                wide.literal(position * i64::from(width)),
+            );
             joined = Some(joined.map_or(placed, |low| low.int(Op::BitwiseOr, placed)));
         }
         joined.expect("at least one piece")
@@ -177,17 +245,34 @@ impl<'b> Num<'b> {
 fn narrow_to_odd(double: Val<'_>) -> Val<'_> {
     let nearest = double.convert(Op::FConvert, Scalar::F32);
     let back = nearest.convert(Op::FConvert, Scalar::F64);
-    rounded_to_odd(nearest, back.compare(Op::FOrdNotEqual, double), back.abs().greater(double.abs()))
+    rounded_to_odd(
+        nearest,
+        back.compare(Op::FOrdNotEqual, double),
+        back.abs().greater(double.abs()),
+    )
 }
 
 /// Rounding to odd: of the two neighbours of an inexact result, takes the one whose last bit is set.
 /// Rounding that again, to at least two digits fewer, gives what rounding the exact result would.
-pub(super) fn rounded_to_odd<'b>(nearest: Val<'b>, is_inexact: Val<'b>, is_too_large: Val<'b>) -> Val<'b> {
+pub(super) fn rounded_to_odd<'b>(
+    nearest: Val<'b>,
+    is_inexact: Val<'b>,
+    is_too_large: Val<'b>,
+) -> Val<'b> {
     let float = Num::from(nearest);
     let bits = float.to_bits();
     // Neighbouring floats have neighbouring bits, so one less is the next towards zero.
-    let truncated = bits.int(Op::ISub, Num::from(is_too_large).resize(bits.element, Extension::Zero));
-    nearest.except(is_inexact, truncated.int(Op::BitwiseOr, bits.literal(1)).bits_as(float.element).val)
+    let truncated = bits.int(
+        Op::ISub,
+        Num::from(is_too_large).resize(bits.element, Extension::Zero),
+    );
+    nearest.except(
+        is_inexact,
+        truncated
+            .int(Op::BitwiseOr, bits.literal(1))
+            .bits_as(float.element)
+            .val,
+    )
 }
 
 #[cfg(test)]
@@ -202,7 +287,10 @@ mod tests {
         let mut cases = Vec::new();
         for &target in targets {
             for width in WIDTHS {
-                cases.extend([(target, width, Extension::Zero), (target, width, Extension::Sign)]);
+                cases.extend([
+                    (target, width, Extension::Zero),
+                    (target, width, Extension::Sign),
+                ]);
             }
         }
         cases
@@ -214,12 +302,22 @@ mod tests {
         for (target, from, extension) in cases(&["base", "full"]) {
             let module = module(target);
             for to in WIDTHS {
-                let mut kernel = Kernel::new(&module, &[Element::Int(from)], |_, x| x[0].resize(Element::Int(to), extension));
+                let mut kernel = Kernel::new(&module, &[Element::Int(from)], |_, x| {
+                    x[0].resize(Element::Int(to), extension)
+                });
                 for _ in 0..50 {
                     let bits = random_integer(&mut random, from);
-                    let extended = if extension == Extension::Sign { signed(bits, from) as u128 } else { bits };
+                    let extended = if extension == Extension::Sign {
+                        signed(bits, from) as u128
+                    } else {
+                        bits
+                    };
                     let found = kernel.run(&[with_noise(&mut random, bits, from)]);
-                    assert_eq!(found, extended & mask(to), "i{from} to i{to} on {target}: {bits:#x}");
+                    assert_eq!(
+                        found,
+                        extended & mask(to),
+                        "i{from} to i{to} on {target}: {bits:#x}"
+                    );
                 }
             }
         }
@@ -230,17 +328,24 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(2);
         for (target, width, extension) in cases(&["base+Float64", "full"]) {
             let [mut single, mut double] = [FloatFormat::F32, FloatFormat::F64].map(|to| {
-                Kernel::new(&module(target), &[Element::Int(width)], |_, x| x[0].int_to_float(Element::Float(to), extension))
+                Kernel::new(&module(target), &[Element::Int(width)], |_, x| {
+                    x[0].int_to_float(Element::Float(to), extension)
+                })
             });
             for _ in 0..500 {
                 // Sums of two often lie at a tie, or just beside one.
-                let bits = random_integer(&mut random, width).wrapping_add(random_integer(&mut random, width)) & mask(width);
+                let bits = random_integer(&mut random, width)
+                    .wrapping_add(random_integer(&mut random, width))
+                    & mask(width);
                 let expected = match extension {
                     Extension::Sign => (signed(bits, width) as f32, signed(bits, width) as f64),
                     _ => (bits as f32, bits as f64),
                 };
                 let noisy = [with_noise(&mut random, bits, width)];
-                let found = (f32::from_bits(single.run(&noisy) as u32), f64::from_bits(double.run(&noisy) as u64));
+                let found = (
+                    f32::from_bits(single.run(&noisy) as u32),
+                    f64::from_bits(double.run(&noisy) as u64),
+                );
                 assert_eq!(found, expected, "i{width} on {target}: {bits:#x}");
             }
         }
@@ -252,16 +357,30 @@ mod tests {
         for (target, width, extension) in cases(&["base+Float64", "full"]) {
             for from in [FloatFormat::F32, FloatFormat::F64] {
                 let to = Element::Int(width);
-                let mut kernel = Kernel::new(&module(target), &[Element::Float(from)], |_, x| x[0].float_to_int(to, extension));
+                let mut kernel = Kernel::new(&module(target), &[Element::Float(from)], |_, x| {
+                    x[0].float_to_int(to, extension)
+                });
                 let is_signed = extension == Extension::Sign;
                 let limit = 2_f64.powi(width as i32 - i32::from(is_signed));
                 for _ in 0..300 {
                     let size = random.f64() * limit / 2_f64.powi(random.i32(0..=width as i32));
-                    let bits = from.encode(if is_signed && random.bool() { -size } else { size });
+                    let bits = from.encode(if is_signed && random.bool() {
+                        -size
+                    } else {
+                        size
+                    });
                     let value = from.decode(bits);
                     if value < limit {
-                        let expected = if is_signed { value as i128 as u128 } else { value as u128 };
-                        assert_eq!(kernel.run(&[bits.into()]), expected & mask(width), "{value} to {to} on {target}");
+                        let expected = if is_signed {
+                            value as i128 as u128
+                        } else {
+                            value as u128
+                        };
+                        assert_eq!(
+                            kernel.run(&[bits.into()]),
+                            expected & mask(width),
+                            "{value} to {to} on {target}"
+                        );
                     }
                 }
             }

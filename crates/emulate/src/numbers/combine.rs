@@ -41,11 +41,17 @@ const SPELLINGS: [(Combiner, &str, &str, &str); 13] = [
 
 impl Combiner {
     pub fn from_keyword(keyword: &str) -> Option<Self> {
-        SPELLINGS.iter().find(|row| row.1 == keyword).map(|row| row.0)
+        SPELLINGS
+            .iter()
+            .find(|row| row.1 == keyword)
+            .map(|row| row.0)
     }
 
     pub fn from_op_name(name: &str) -> Option<Self> {
-        SPELLINGS.iter().find(|row| row.2 == name || row.3 == name).map(|row| row.0)
+        SPELLINGS
+            .iter()
+            .find(|row| row.2 == name || row.3 == name)
+            .map(|row| row.0)
     }
 
     pub fn keyword(self) -> &'static str {
@@ -54,8 +60,20 @@ impl Combiner {
 
     /// From the number of an `arith::AtomicRMWKind`; `None` for `assign`.
     pub fn from_atomic_kind(kind: i64) -> Option<Self> {
-        let after_assign =
-            [Maximum, MaxNumber, MaxSigned, MaxUnsigned, Minimum, MinNumber, MinSigned, MinUnsigned, Mul, Mul, Or, Xor];
+        let after_assign = [
+            Maximum,
+            MaxNumber,
+            MaxSigned,
+            MaxUnsigned,
+            Minimum,
+            MinNumber,
+            MinSigned,
+            MinUnsigned,
+            Mul,
+            Mul,
+            Or,
+            Xor,
+        ];
         match kind {
             0 | 1 => Some(Add),
             2 => Some(And),

@@ -24,13 +24,17 @@ impl Num<'_> {
         }
         let (x, size) = (self.widened().val, self.with(self.val.abs()));
         let [below, above] = size.neighbours(to);
-        let [size, low, high] = [size, below, above].map(|number| number.convert_float(x.scalar().into()).val);
+        let [size, low, high] =
+            [size, below, above].map(|number| number.convert_float(x.scalar().into()).val);
         // The last mode is to nearest with ties away from zero.
         let rounds_away = match mode {
             DOWNWARD => x.less(0.0),
             UPWARD => x.greater(0.0),
             TOWARD_ZERO => x.b.boolean(false),
-            _ => uncontracted(x, || (size - low).at_least(high - size)) | !self.convert_float(to).val.is_finite(),
+            _ => {
+                uncontracted(x, || (size - low).at_least(high - size))
+                    | !self.convert_float(to).val.is_finite()
+            }
         };
         below.with(rounds_away.select(above.val, below.val).signed_like(x))
     }
@@ -38,11 +42,19 @@ impl Num<'_> {
     /// The values of `to` on either side of a number without a sign. Both are the number if `to` has it.
     fn neighbours(self, to: Element) -> [Self; 2] {
         let nearest = self.convert_float(to);
-        let step = |op| nearest.to_bits().int(op, nearest.to_bits().literal(1)).bits_as(to);
+        let step = |op| {
+            nearest
+                .to_bits()
+                .int(op, nearest.to_bits().literal(1))
+                .bits_as(to)
+        };
         let (exact, rounded) = (self.val, nearest.convert_float(self.element).val);
         // A format without an infinity overflows to NaN, and one without either wraps around to -0.
         let is_above = !rounded.at_most(exact) & !exact.is_nan();
         let next = step(Op::IAdd);
-        [step(Op::ISub).if_else(is_above, nearest), next.if_else(rounded.less(exact) & next.val.differs(0.0), nearest)]
+        [
+            step(Op::ISub).if_else(is_above, nearest),
+            next.if_else(rounded.less(exact) & next.val.differs(0.0), nearest),
+        ]
     }
 }

@@ -33,25 +33,39 @@ impl<'b> Num<'b> {
 
     /// A result that was computed in this number's holder, rounded to its format.
     pub fn rounded(self, val: Val<'b>) -> Self {
-        self.with(if self.is_emulated() { small_float::round(self.format(), val) } else { val })
+        self.with(if self.is_emulated() {
+            small_float::round(self.format(), val)
+        } else {
+            val
+        })
     }
 
     /// `FAdd`, `FSub`, `FMul` or `FDiv`. An f32 has over twice the digits of the formats that it holds,
     /// so rounding twice gives the same as rounding once.
     pub fn float(self, op: Op, other: Self) -> Self {
-        self.rounded(unsimplified(op, self.val, other.val).unwrap_or_else(|| self.val.binary(op, other.val)))
+        self.rounded(
+            unsimplified(op, self.val, other.val).unwrap_or_else(|| self.val.binary(op, other.val)),
+        )
     }
 
     /// `self * factor + addend`, with the product rounded or not: the CPU leaves that open too.
     pub fn multiply_add(self, factor: Self, addend: Self) -> Self {
-        self.rounded(self.b().with_fast_math(FastMath::CONTRACT, || self.val.mul_add(factor.val, addend.val)))
+        self.rounded(self.b().with_fast_math(FastMath::CONTRACT, || {
+            self.val.mul_add(factor.val, addend.val)
+        }))
     }
 
     /// `predicate` is numbered as in `arith.cmpf`.
     pub fn compare_floats(self, predicate: usize, other: Self) -> Val<'b> {
         use Op::*;
-        const ORDERED: [Op; 6] =
-            [FOrdEqual, FOrdGreaterThan, FOrdGreaterThanEqual, FOrdLessThan, FOrdLessThanEqual, FOrdNotEqual];
+        const ORDERED: [Op; 6] = [
+            FOrdEqual,
+            FOrdGreaterThan,
+            FOrdGreaterThanEqual,
+            FOrdLessThan,
+            FOrdLessThanEqual,
+            FOrdNotEqual,
+        ];
         const UNORDERED: [Op; 6] = [
             FUnordEqual,
             FUnordGreaterThan,
@@ -62,8 +76,13 @@ impl<'b> Num<'b> {
         ];
         let (a, b) = (self.val, other.val);
         let constant = |value: bool| a.b.boolean(value).splat(a.lanes());
-        let unordered =
-            || if a.b.fast_math().contains(FastMath::NNAN) { constant(false) } else { a.is_nan() | b.is_nan() };
+        let unordered = || {
+            if a.b.fast_math().contains(FastMath::NNAN) {
+                constant(false)
+            } else {
+                a.is_nan() | b.is_nan()
+            }
+        };
         match predicate {
             1..=6 => a.compare(ORDERED[predicate - 1], b),
             7 => !unordered(),
@@ -91,23 +110,40 @@ impl<'b> Num<'b> {
     /// `minnumf` or `maxnumf`: a NaN loses, and either zero may win.
     pub fn extreme_number(self, extreme: Extreme, other: Self) -> Self {
         let (a, b) = (self.val, other.val);
-        let native = self.b().fast_math().contains(FastMath::NNAN) || self.b().flavor().min_and_max_ignore_nan;
-        self.with(if native { extreme.of(a, b) } else { (extreme.prefers(b, a) | a.is_nan()).select(b, a) })
+        let native = self.b().fast_math().contains(FastMath::NNAN)
+            || self.b().flavor().min_and_max_ignore_nan;
+        self.with(if native {
+            extreme.of(a, b)
+        } else {
+            (extreme.prefers(b, a) | a.is_nan()).select(b, a)
+        })
     }
 }
 
 impl Extreme {
     fn of<'b>(self, a: Val<'b>, b: Val<'b>) -> Val<'b> {
-        if self == Self::Min { a.min(b) } else { a.max(b) }
+        if self == Self::Min {
+            a.min(b)
+        } else {
+            a.max(b)
+        }
     }
 
     fn prefers<'b>(self, a: Val<'b>, b: Val<'b>) -> Val<'b> {
-        if self == Self::Min { a.less(b) } else { a.greater(b) }
+        if self == Self::Min {
+            a.less(b)
+        } else {
+            a.greater(b)
+        }
     }
 
     /// Equal floats differ in at most the sign of zero.
     fn of_equals<'b>(self, a: Val<'b>, b: Val<'b>) -> Val<'b> {
-        if self == Self::Min { a.sign_bit().select(a, b) } else { a.sign_bit().select(b, a) }
+        if self == Self::Min {
+            a.sign_bit().select(a, b)
+        } else {
+            a.sign_bit().select(b, a)
+        }
     }
 }
 
@@ -116,7 +152,10 @@ impl Extreme {
 fn unsimplified<'b>(op: Op, a: Val<'b>, b: Val<'b>) -> Option<Val<'b>> {
     let builder = a.b;
     let is_trivial = is_zero(a) || is_zero(b) || (a == b && matches!(op, Op::FSub | Op::FDiv));
-    if !is_trivial || !builder.flavor().rewrites_floats || builder.fast_math().contains(FastMath::NNAN | FastMath::NSZ) {
+    if !is_trivial
+        || !builder.flavor().rewrites_floats
+        || builder.fast_math().contains(FastMath::NNAN | FastMath::NSZ)
+    {
         return None;
     }
     let (zero, x) = if is_zero(a) { (a, b) } else { (b, a) };
@@ -125,13 +164,20 @@ fn unsimplified<'b>(op: Op, a: Val<'b>, b: Val<'b>) -> Option<Val<'b>> {
     Some(match op {
         Op::FMul => x.is_finite().select(signed(0.0), f64::NAN),
         Op::FDiv if a == b => (x.is_finite() & is_number()).select(x.literal(1.0), f64::NAN),
-        Op::FDiv => is_number().select(signed(if zero == a { 0.0 } else { f64::INFINITY }), f64::NAN),
+        Op::FDiv => is_number().select(
+            signed(if zero == a { 0.0 } else { f64::INFINITY }),
+            f64::NAN,
+        ),
         Op::FSub if a == b => x.is_finite().select(x.literal(0.0), f64::NAN),
         // Adding -0 changes nothing, and adding +0 only turns a -0 into +0.
         _ => {
             let term = if op == Op::FSub && x == b { -x } else { x };
             let adds_positive = (zero.uniform_bits() == Some(0)) != (op == Op::FSub && zero == b);
-            if adds_positive { term.except(x.equals(0.0), 0.0) } else { term }
+            if adds_positive {
+                term.except(x.equals(0.0), 0.0)
+            } else {
+                term
+            }
         }
     })
 }
@@ -141,5 +187,6 @@ fn is_zero(val: Val<'_>) -> bool {
 }
 
 fn is_never_zero(val: Val<'_>) -> bool {
-    val.uniform_bits().is_some_and(|bits| bits & (val.scalar().mask() >> 1) != 0)
+    val.uniform_bits()
+        .is_some_and(|bits| bits & (val.scalar().mask() >> 1) != 0)
 }

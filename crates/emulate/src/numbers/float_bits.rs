@@ -45,7 +45,11 @@ pub(super) trait FloatBits<'b>: Sized {
 
 impl<'b> FloatBits<'b> for Val<'b> {
     fn by_precision<T>(self, single: T, double: T) -> T {
-        if self.scalar() == Scalar::F64 { double } else { single }
+        if self.scalar() == Scalar::F64 {
+            double
+        } else {
+            single
+        }
     }
 
     fn digits(self) -> i32 {
@@ -90,7 +94,9 @@ impl<'b> FloatBits<'b> for Val<'b> {
     }
 
     fn with_sign_of(self, model: Self) -> Self {
-        merge_sign_words(self, model, |own, model, sign| (own & !sign) | (model & sign))
+        merge_sign_words(self, model, |own, model, sign| {
+            (own & !sign) | (model & sign)
+        })
     }
 
     fn capped(self, limit: f64) -> Self {
@@ -102,7 +108,8 @@ impl<'b> FloatBits<'b> for Val<'b> {
     }
 
     fn power_of_two(self, exponent: Self) -> Self {
-        self.literal(0.0).with_high_word((exponent + self.largest_exponent()) << self.exponent_shift())
+        self.literal(0.0)
+            .with_high_word((exponent + self.largest_exponent()) << self.exponent_shift())
     }
 
     fn scaled(self, exponent: Self) -> Self {
@@ -116,9 +123,13 @@ impl<'b> FloatBits<'b> for Val<'b> {
         let normal = self.except(is_subnormal, self * 2_f64.powi(self.digits()));
         let high = normal.high_word();
         // Subtracting the bits of `lowest` borrows from the exponent just when the significand is below that of `lowest`.
-        let exponent = (high - self.literal(lowest).high_word()).shift_right_signed(self.exponent_shift());
+        let exponent =
+            (high - self.literal(lowest).high_word()).shift_right_signed(self.exponent_shift());
         let significand = normal.with_high_word(high - (exponent << self.exponent_shift()));
-        (significand, exponent.except(is_subnormal, exponent - self.digits()))
+        (
+            significand,
+            exponent.except(is_subnormal, exponent - self.digits()),
+        )
     }
 
     fn halves(self) -> (Self, Self) {
@@ -138,10 +149,16 @@ impl<'b> FloatBits<'b> for Val<'b> {
 
 /// Replaces the integer that has `float`'s sign bit. `merge` is given that integer, the same one of `model`,
 /// and the sign's mask.
-fn merge_sign_words<'b>(float: Val<'b>, model: Val<'b>, merge: fn(Val<'b>, Val<'b>, u64) -> Val<'b>) -> Val<'b> {
+fn merge_sign_words<'b>(
+    float: Val<'b>,
+    model: Val<'b>,
+    merge: fn(Val<'b>, Val<'b>, u64) -> Val<'b>,
+) -> Val<'b> {
     let (b, scalar) = (float.b, float.scalar());
     let sign = 1 << (scalar.width() - 1);
-    if let Some(integer) = Scalar::integer(scalar.width()).filter(|&integer| b.target().has_scalar(integer)) {
+    if let Some(integer) =
+        Scalar::integer(scalar.width()).filter(|&integer| b.target().has_scalar(integer))
+    {
         return merge(float.bitcast(integer), model.bitcast(integer), sign).bitcast(scalar);
     }
     if scalar == Scalar::F64 {
@@ -151,8 +168,12 @@ fn merge_sign_words<'b>(float: Val<'b>, model: Val<'b>, merge: fn(Val<'b>, Val<'
     // Without i16, an f16 is seen as the low half of a word.
     let mut lanes = Vec::new();
     for lane in 0..float.lanes() {
-        let [own, model] = [float, model].map(|value| value.lane(lane).splat(2).reinterpret(Ty::I32));
-        lanes.push((merge(own, model, sign).reinterpret(Ty::number(scalar, 2)), 0));
+        let [own, model] =
+            [float, model].map(|value| value.lane(lane).splat(2).reinterpret(Ty::I32));
+        lanes.push((
+            merge(own, model, sign).reinterpret(Ty::number(scalar, 2)),
+            0,
+        ));
     }
     b.assemble(&lanes)
 }

@@ -30,14 +30,35 @@ pub enum IntPredicate {
 }
 
 impl IntPredicate {
-    pub const ALL: [Self; 10] =
-        [Self::Eq, Self::Ne, Self::Slt, Self::Sle, Self::Sgt, Self::Sge, Self::Ult, Self::Ule, Self::Ugt, Self::Uge];
+    pub const ALL: [Self; 10] = [
+        Self::Eq,
+        Self::Ne,
+        Self::Slt,
+        Self::Sle,
+        Self::Sgt,
+        Self::Sge,
+        Self::Ult,
+        Self::Ule,
+        Self::Ugt,
+        Self::Uge,
+    ];
 
     fn instruction(self) -> Op {
         use Op::*;
-        let signed = [IEqual, INotEqual, SLessThan, SLessThanEqual, SGreaterThan, SGreaterThanEqual];
+        let signed = [
+            IEqual,
+            INotEqual,
+            SLessThan,
+            SLessThanEqual,
+            SGreaterThan,
+            SGreaterThanEqual,
+        ];
         let unsigned = [ULessThan, ULessThanEqual, UGreaterThan, UGreaterThanEqual];
-        signed.into_iter().chain(unsigned).nth(self as usize).expect("one for each predicate")
+        signed
+            .into_iter()
+            .chain(unsigned)
+            .nth(self as usize)
+            .expect("one for each predicate")
     }
 }
 
@@ -56,10 +77,11 @@ fn needs(op: Op) -> (Extension, Extension, Option<Op>) {
         INotEqual => (Zero, Zero, Some(LogicalNotEqual)),
         ShiftLeftLogical => (Any, Zero, None),
         ShiftRightArithmetic => (Sign, Zero, None),
-        UDiv | UMod | ShiftRightLogical | ULessThan | ULessThanEqual | UGreaterThan | UGreaterThanEqual => {
-            (Zero, Zero, None)
+        UDiv | UMod | ShiftRightLogical | ULessThan | ULessThanEqual | UGreaterThan
+        | UGreaterThanEqual => (Zero, Zero, None),
+        SDiv | SRem | SLessThan | SLessThanEqual | SGreaterThan | SGreaterThanEqual => {
+            (Sign, Sign, None)
         }
-        SDiv | SRem | SLessThan | SLessThanEqual | SGreaterThan | SGreaterThanEqual => (Sign, Sign, None),
         _ => unreachable!("{op:?} is not a binary integer instruction"),
     }
 }
@@ -83,12 +105,13 @@ impl<'b> Num<'b> {
     /// The value with all of its holder's bits defined as asked. An `i1` becomes an i32.
     pub fn extended(self, extension: Extension) -> Val<'b> {
         if self.element == Element::BOOL {
-            return bool_to(self.val,Scalar::I32, extension);
+            return bool_to(self.val, Scalar::I32, extension);
         }
         if !self.val.is_bundle() {
             return extend_within(self.val, self.width(), extension);
         }
-        self.val.map_parts(|limb, val| extend_within(val, self.width() - 32 * limb as u32, extension))
+        self.val
+            .map_parts(|limb, val| extend_within(val, self.width() - 32 * limb as u32, extension))
     }
 
     /// One of SPIR-V's binary integer instructions, at this width.
@@ -108,7 +131,11 @@ impl<'b> Num<'b> {
             Op::SRem if !self.b().flavor().has_signed_remainder => signed_remainder(left, right),
             _ => left.binary(op, right),
         };
-        self.with(if self.element == Element::BOOL { result.low_bit() } else { result })
+        self.with(if self.element == Element::BOOL {
+            result.low_bit()
+        } else {
+            result
+        })
     }
 
     pub fn compare(self, predicate: IntPredicate, other: Self) -> Val<'b> {
@@ -118,7 +145,11 @@ impl<'b> Num<'b> {
             return self.val.compare(logical, other.val);
         }
         let (left, right) = (self.extended(extension), other.extended(extension));
-        if left.is_bundle() { limbs::compare(op, left, right) } else { left.compare(op, right) }
+        if left.is_bundle() {
+            limbs::compare(op, left, right)
+        } else {
+            left.compare(op, right)
+        }
     }
 
     pub fn is_negative(self) -> Val<'b> {
@@ -145,25 +176,40 @@ impl<'b> Num<'b> {
         if self.is_plainly_nonnegative() && divisor.is_plainly_nonnegative() {
             return self.int(Op::UDiv, divisor);
         }
-        self.rounded_div(divisor, Op::ISub, self.is_negative() ^ divisor.is_negative())
+        self.rounded_div(
+            divisor,
+            Op::ISub,
+            self.is_negative() ^ divisor.is_negative(),
+        )
     }
 
     /// Signed division that rounds towards infinity.
     pub fn ceil_div(self, divisor: Self) -> Self {
-        self.rounded_div(divisor, Op::IAdd, !(self.is_negative() ^ divisor.is_negative()))
+        self.rounded_div(
+            divisor,
+            Op::IAdd,
+            !(self.is_negative() ^ divisor.is_negative()),
+        )
     }
 
     /// The truncated quotient, moved by one if it is inexact and `applies`.
     fn rounded_div(self, divisor: Self, step: Op, applies: Val<'b>) -> Self {
         let quotient = self.int(Op::SDiv, divisor);
-        let inexact = quotient.int(Op::IMul, divisor).compare(IntPredicate::Ne, self);
-        quotient.int(step, self.literal(1)).if_else(inexact & applies, quotient)
+        let inexact = quotient
+            .int(Op::IMul, divisor)
+            .compare(IntPredicate::Ne, self);
+        quotient
+            .int(step, self.literal(1))
+            .if_else(inexact & applies, quotient)
     }
 
     pub fn unsigned_ceil_div(self, divisor: Self) -> Self {
         // `(a - 1) / b + 1` cannot overflow, as `(a + b - 1) / b` can.
         let one = self.literal(1);
-        self.int(Op::ISub, one).int(Op::UDiv, divisor).int(Op::IAdd, one).if_else(self.is_nonzero(), self)
+        self.int(Op::ISub, one)
+            .int(Op::UDiv, divisor)
+            .int(Op::IAdd, one)
+            .if_else(self.is_nonzero(), self)
     }
 
     /// The remainder of [`Self::floor_div`], for a positive divisor.
@@ -187,13 +233,19 @@ impl<'b> Num<'b> {
     /// The low and high halves of the full product.
     pub fn full_product(self, other: Self, extension: Extension) -> [Self; 2] {
         if self.width() >= 32 && self.element.parts(self.b().target()).0.width() == self.width() {
-            let op = if extension == Extension::Sign { Op::SMulExtended } else { Op::UMulExtended };
+            let op = if extension == Extension::Sign {
+                Op::SMulExtended
+            } else {
+                Op::UMulExtended
+            };
             let (low, high) = self.val.extended(op, other.val);
             return [self.with(low), self.with(high)];
         }
         // Other widths multiply at twice their own, and split the product.
         let doubled = Element::Int(2 * self.width());
-        let product = self.resize(doubled, extension).int(Op::IMul, other.resize(doubled, extension));
+        let product = self
+            .resize(doubled, extension)
+            .int(Op::IMul, other.resize(doubled, extension));
         let high = product.int(Op::ShiftRightLogical, product.literal(self.width().into()));
         [product, high].map(|half| half.resize(self.element, Extension::Any))
     }
@@ -201,7 +253,10 @@ impl<'b> Num<'b> {
 
 /// 0 for false; for true, -1 when sign-extending and else 1.
 pub(super) fn bool_to(condition: Val<'_>, scalar: Scalar, extension: Extension) -> Val<'_> {
-    let one = condition.b.integer(condition.ty().of(scalar), if extension == Extension::Sign { -1 } else { 1 });
+    let one = condition.b.integer(
+        condition.ty().of(scalar),
+        if extension == Extension::Sign { -1 } else { 1 },
+    );
     condition.select(one, 0)
 }
 
@@ -286,12 +341,23 @@ mod tests {
     /// Tries each op with two variables, and with a constant on either side, which takes other paths.
     fn check(dialect: &str, names: &[&str]) {
         let mut random = fastrand::Rng::with_seed(1);
-        for (target, width) in TARGETS.into_iter().flat_map(|target| WIDTHS.map(|width| (target, width))) {
+        for (target, width) in TARGETS
+            .into_iter()
+            .flat_map(|target| WIDTHS.map(|width| (target, width)))
+        {
             let (module, element) = (module(target), Element::Int(width));
             for name in names.iter().map(|name| format!("{dialect}.{name}")) {
                 let operands = |random: &mut fastrand::Rng| {
-                    let (left, right) = (random_integer(random, width), random_integer(random, width));
-                    [left, if name.starts_with("arith.sh") { random.u32(..width).into() } else { right }]
+                    let (left, right) =
+                        (random_integer(random, width), random_integer(random, width));
+                    [
+                        left,
+                        if name.starts_with("arith.sh") {
+                            random.u32(..width).into()
+                        } else {
+                            right
+                        },
+                    ]
                 };
                 for round in 0..9 {
                     let (fixed, side) = (operands(&mut random), (round > 0).then_some(round % 2));
@@ -308,9 +374,14 @@ mod tests {
                         if let Some(side) = side {
                             x[side] = fixed[side];
                         }
-                        let Some(expected) = reference(&name, x[0], x[1], width) else { continue };
+                        let Some(expected) = reference(&name, x[0], x[1], width) else {
+                            continue;
+                        };
                         let found = kernel.run(&x.map(|bits| with_noise(&mut random, bits, width)));
-                        assert_eq!(found, expected, "{name} {element} on {target}: {x:#x?}, constant {side:?}");
+                        assert_eq!(
+                            found, expected,
+                            "{name} {element} on {target}: {x:#x?}, constant {side:?}"
+                        );
                     }
                 }
             }
@@ -324,7 +395,18 @@ mod tests {
 
     #[test]
     fn each_division_rounds_its_own_way() {
-        check("arith", &["divui", "remui", "divsi", "remsi", "ceildivui", "floordivsi", "ceildivsi"]);
+        check(
+            "arith",
+            &[
+                "divui",
+                "remui",
+                "divsi",
+                "remsi",
+                "ceildivui",
+                "floordivsi",
+                "ceildivsi",
+            ],
+        );
     }
 
     #[test]
@@ -342,18 +424,43 @@ mod tests {
     #[test]
     fn comparisons_ignore_the_bits_above_the_width() {
         let mut random = fastrand::Rng::with_seed(2);
-        for (target, width) in TARGETS.into_iter().flat_map(|target| WIDTHS.map(|width| (target, width))) {
+        for (target, width) in TARGETS
+            .into_iter()
+            .flat_map(|target| WIDTHS.map(|width| (target, width)))
+        {
             for predicate in IntPredicate::ALL {
                 let element = Element::Int(width);
-                let mut kernel = Kernel::new(&module(target), &[element; 2], |_, x| x[0].compare(predicate, x[1]).into());
+                let mut kernel = Kernel::new(&module(target), &[element; 2], |_, x| {
+                    x[0].compare(predicate, x[1]).into()
+                });
                 for _ in 0..100 {
                     // Operands that share their high limbs leave the decision to the low ones.
                     let a = random_integer(&mut random, width);
-                    let b = if random.u8(..4) == 0 { a } else { a ^ random_integer(&mut random, width) };
+                    let b = if random.u8(..4) == 0 {
+                        a
+                    } else {
+                        a ^ random_integer(&mut random, width)
+                    };
                     let (sa, sb) = (signed(a, width), signed(b, width));
-                    let holds = [a == b, a != b, sa < sb, sa <= sb, sa > sb, sa >= sb, a < b, a <= b, a > b, a >= b];
-                    let found = kernel.run(&[a, b].map(|bits| with_noise(&mut random, bits, width)));
-                    assert_eq!(found == 1, holds[predicate as usize], "{element} on {target}: {a:#x}, {b:#x}");
+                    let holds = [
+                        a == b,
+                        a != b,
+                        sa < sb,
+                        sa <= sb,
+                        sa > sb,
+                        sa >= sb,
+                        a < b,
+                        a <= b,
+                        a > b,
+                        a >= b,
+                    ];
+                    let found =
+                        kernel.run(&[a, b].map(|bits| with_noise(&mut random, bits, width)));
+                    assert_eq!(
+                        found == 1,
+                        holds[predicate as usize],
+                        "{element} on {target}: {a:#x}, {b:#x}"
+                    );
                 }
             }
         }
@@ -362,15 +469,28 @@ mod tests {
     #[test]
     fn a_full_product_has_its_high_half() {
         let mut random = fastrand::Rng::with_seed(3);
-        for (target, width) in TARGETS.into_iter().flat_map(|target| [1, 8, 24, 32, 33, 64].map(|width| (target, width))) {
+        for (target, width) in TARGETS
+            .into_iter()
+            .flat_map(|target| [1, 8, 24, 32, 33, 64].map(|width| (target, width)))
+        {
             for extension in [Extension::Zero, Extension::Sign] {
                 let elements = [Element::Int(width); 2];
-                let mut kernel = Kernel::new(&module(target), &elements, |_, x| x[0].full_product(x[1], extension)[1]);
+                let mut kernel = Kernel::new(&module(target), &elements, |_, x| {
+                    x[0].full_product(x[1], extension)[1]
+                });
                 for _ in 0..200 {
                     let x = [(); 2].map(|()| random_integer(&mut random, width));
-                    let [a, b] = if extension == Extension::Sign { x.map(|x| signed(x, width) as u128) } else { x };
+                    let [a, b] = if extension == Extension::Sign {
+                        x.map(|x| signed(x, width) as u128)
+                    } else {
+                        x
+                    };
                     let found = kernel.run(&x.map(|bits| with_noise(&mut random, bits, width)));
-                    assert_eq!(found, (a.wrapping_mul(b) >> width) & mask(width), "i{width} on {target}: {x:#x?}");
+                    assert_eq!(
+                        found,
+                        (a.wrapping_mul(b) >> width) & mask(width),
+                        "i{width} on {target}: {x:#x?}"
+                    );
                 }
             }
         }

@@ -25,12 +25,22 @@ pub struct Num<'b> {
 impl<'b> Num<'b> {
     pub fn from_parts(element: Element, parts: &[Val<'b>]) -> Self {
         let b = parts[0].b;
-        Self { val: if parts.len() == 1 { parts[0] } else { b.bundle(parts) }, element: element.concrete(b.target()) }
+        Self {
+            val: if parts.len() == 1 {
+                parts[0]
+            } else {
+                b.bundle(parts)
+            },
+            element: element.concrete(b.target()),
+        }
     }
 
     pub fn undefined(b: &'b Builder, element: Element, lanes: usize) -> Self {
         let (scalar, count) = element.parts(b.target());
-        Self::from_parts(element, &vec![b.undefined(Ty::number(scalar, lanes)); count])
+        Self::from_parts(
+            element,
+            &vec![b.undefined(Ty::number(scalar, lanes)); count],
+        )
     }
 
     /// A constant from its bits in the source, [`Element::words`] of them for each lane.
@@ -51,7 +61,9 @@ impl<'b> Num<'b> {
     ) -> Self {
         let (scalar, count) = element.parts(b.target());
         let part = |part| {
-            let lanes = words.chunks(element.words()).map(|lane| part_bits(element, lane, part, b.target()));
+            let lanes = words
+                .chunks(element.words())
+                .map(|lane| part_bits(element, lane, part, b.target()));
             let lanes: SmallVec<u64, 4> = lanes.collect();
             make(b, Ty::number(scalar, lanes.len()), &lanes)
         };
@@ -79,7 +91,10 @@ impl<'b> Num<'b> {
 
 impl<'b> From<Val<'b>> for Num<'b> {
     fn from(val: Val<'b>) -> Self {
-        Self { val, element: val.scalar().into() }
+        Self {
+            val,
+            element: val.scalar().into(),
+        }
     }
 }
 
@@ -111,8 +126,14 @@ pub(super) fn value_of(format: FloatFormat, bits: u64) -> f32 {
     let payload = size << (23 - layout.fraction);
     let magnitude = match layout.specials {
         // A NaN keeps its payload, so that it is stored again as it was written.
-        Specials::Ieee if size > layout.largest_bits() => f32::from_bits(payload | f32::INFINITY.to_bits()),
+        Specials::Ieee if size > layout.largest_bits() => {
+            f32::from_bits(payload | f32::INFINITY.to_bits())
+        }
         _ => format.decode(bits.into()).abs() as f32,
     };
-    if bits & layout.sign() == 0 { magnitude } else { -magnitude }
+    if bits & layout.sign() == 0 {
+        magnitude
+    } else {
+        -magnitude
+    }
 }

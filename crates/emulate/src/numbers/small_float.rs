@@ -51,12 +51,20 @@ fn round_by_adding(layout: FloatLayout, single: Val<'_>) -> Val<'_> {
     let bits_of = |value: f64| (value as f32).to_bits() & INFINITY;
     // The exponent decides the weight of the last digit. Subnormals have that of the smallest normal number.
     let binade = single.bitcast(Scalar::I32) & INFINITY;
-    let binade = binade.max(bits_of(layout.smallest_normal())).min(bits_of(layout.largest()));
+    let binade = binade
+        .max(bits_of(layout.smallest_normal()))
+        .min(bits_of(layout.largest()));
     let addend = (binade + (dropped(layout) << FRACTION)).bitcast(Scalar::F32);
     let size = single.abs() + addend - addend;
     // Each kind of format overflows in its own way, and some have no -0.
-    let rounded = size.except(size.greater(layout.largest()), layout.overflow()).signed_like(single);
-    if layout.specials == Specials::SignBitNan { rounded.except(size.equals(0.0), 0.0) } else { rounded }
+    let rounded = size
+        .except(size.greater(layout.largest()), layout.overflow())
+        .signed_like(single);
+    if layout.specials == Specials::SignBitNan {
+        rounded.except(size.equals(0.0), 0.0)
+    } else {
+        rounded
+    }
 }
 
 /// The exponents are an f32's, so a carry out of the fraction is right, also into infinity.
@@ -74,7 +82,10 @@ fn round_to_power_of_two(single: Val<'_>) -> Val<'_> {
     let exponent = ((size + (1 << (FRACTION - 1))) >> FRACTION).min(0xff);
     // The smallest value, 2^-127, is a subnormal f32, so the tie above it has other bits than the rest.
     let lowest_tie = 3 << (FRACTION - 2);
-    decode(FloatFormat::F8E8M0FNU, exponent.except(size.less(lowest_tie), 0))
+    decode(
+        FloatFormat::F8E8M0FNU,
+        exponent.except(size.less(lowest_tie), 0),
+    )
 }
 
 /// The bits, in an i32, of a value that the format has.
@@ -89,7 +100,10 @@ pub(super) fn encode(format: FloatFormat, single: Val<'_>) -> Val<'_> {
     let (size, all_ones) = (bits & !SIGN, layout.sign() - 1);
     let normal = (size - rebias(layout)) >> dropped(layout);
     let subnormal = (single.abs() * layout.quantum().recip()).to_i32();
-    let finite = normal.except(size.less((layout.smallest_normal() as f32).to_bits()), subnormal);
+    let finite = normal.except(
+        size.less((layout.smallest_normal() as f32).to_bits()),
+        subnormal,
+    );
 
     // The formats differ in the patterns that they give to infinities, NaNs and -0.
     let sign = (bits >> (31 - layout.exponent - layout.fraction)) & layout.sign();
@@ -97,7 +111,9 @@ pub(super) fn encode(format: FloatFormat, single: Val<'_>) -> Val<'_> {
     match layout.specials {
         Specials::Ieee => finite.except(is_special, (size >> dropped(layout)) & all_ones) | sign,
         Specials::AllOnesNan | Specials::None => finite.except(is_special, all_ones) | sign,
-        Specials::SignBitNan => (finite | sign).except(size.equals(0), 0).except(is_special, layout.sign()),
+        Specials::SignBitNan => (finite | sign)
+            .except(size.equals(0), 0)
+            .except(is_special, layout.sign()),
     }
 }
 
@@ -107,7 +123,9 @@ pub(super) fn decode(format: FloatFormat, bits: Val<'_>) -> Val<'_> {
     let nan = f32::NAN.to_bits();
     let single = match format {
         FloatFormat::BF16 => bits << dropped(layout),
-        FloatFormat::F8E8M0FNU => (bits << FRACTION).max(value_of(format, 0).to_bits()).except(bits.equals(0xff), nan),
+        FloatFormat::F8E8M0FNU => (bits << FRACTION)
+            .max(value_of(format, 0).to_bits())
+            .except(bits.equals(0xff), nan),
         _ => decode_with_sign(layout, bits),
     };
     single.bitcast(Scalar::F32)
@@ -117,7 +135,8 @@ fn decode_with_sign(layout: FloatLayout, bits: Val<'_>) -> Val<'_> {
     let (size, nan) = (bits & (layout.sign() - 1), f32::NAN.to_bits());
     // The inverse of `encode`: first as if every pattern were finite, and then the special ones.
     let placed = size << dropped(layout);
-    let subnormal = (size.convert(Op::ConvertSToF, Scalar::F32) * layout.quantum()).bitcast(Scalar::I32);
+    let subnormal =
+        (size.convert(Op::ConvertSToF, Scalar::F32) * layout.quantum()).bitcast(Scalar::I32);
     let finite = (placed + rebias(layout)).except(size.less(1 << layout.fraction), subnormal);
     let magnitude = match layout.specials {
         Specials::Ieee => finite.except(size.greater(layout.largest_bits()), placed | INFINITY),
@@ -135,7 +154,9 @@ mod tests {
     use spirvify_types::Element;
 
     fn small_formats() -> impl Iterator<Item = FloatFormat> {
-        FloatFormat::ALL.into_iter().filter(|format| format.width() < 32)
+        FloatFormat::ALL
+            .into_iter()
+            .filter(|format| format.width() < 32)
     }
 
     fn single(bits: u128) -> f64 {
@@ -152,9 +173,15 @@ mod tests {
             for bits in 0..1 << format.width() {
                 let (value, held) = (format.decode(bits), decode.run(&[bits.into()]));
                 assert!(is_same_float(single(held), value), "{format} {bits:#x}");
-                assert!(is_same_float(value_of(format, bits).into(), value), "{format} {bits:#x}");
+                assert!(
+                    is_same_float(value_of(format, bits).into(), value),
+                    "{format} {bits:#x}"
+                );
                 let encoded = encode.run(&[held]) as u64;
-                assert!(is_same_float(format.decode(encoded), value), "{format} {bits:#x} became {encoded:#x}");
+                assert!(
+                    is_same_float(format.decode(encoded), value),
+                    "{format} {bits:#x} became {encoded:#x}"
+                );
             }
         }
     }
@@ -165,7 +192,9 @@ mod tests {
         let tie = source.encode(format.decode(below).midpoint(format.decode(below + 1)));
         let (layout, sign) = (format.layout(), if random.bool() { 1.0 } else { -1.0 });
         match random.u8(..4) {
-            0 => source.encode(sign * [0.0, f64::INFINITY, f64::NAN, layout.quantum() / 2.0][random.usize(..4)]),
+            0 => source.encode(
+                sign * [0.0, f64::INFINITY, f64::NAN, layout.quantum() / 2.0][random.usize(..4)],
+            ),
             1 => source.encode(sign * layout.largest() * (1.0 + f64::from(random.u8(..32)) / 64.0)),
             _ => tie.saturating_add_signed(random.i64(-1..=1)),
         }
@@ -174,10 +203,16 @@ mod tests {
     #[test]
     fn a_wider_float_rounds_once_as_on_the_host() {
         let mut random = fastrand::Rng::with_seed(1);
-        for (target, source) in [("base", FloatFormat::F32), ("base+Float64", FloatFormat::F64), ("full", FloatFormat::F64)] {
+        for (target, source) in [
+            ("base", FloatFormat::F32),
+            ("base+Float64", FloatFormat::F64),
+            ("full", FloatFormat::F64),
+        ] {
             for format in small_formats() {
                 let narrow = Element::Float(format);
-                let mut kernel = Kernel::new(&module(target), &[Element::Float(source)], |_, x| x[0].convert_float(narrow).widened());
+                let mut kernel = Kernel::new(&module(target), &[Element::Float(source)], |_, x| {
+                    x[0].convert_float(narrow).widened()
+                });
                 for _ in 0..2000 {
                     let bits = random_operand(&mut random, source, format);
                     let value = source.decode(bits);
@@ -185,8 +220,14 @@ mod tests {
                     if value.is_nan() && format.layout().specials == Specials::None {
                         continue;
                     }
-                    let (found, expected) = (single(kernel.run(&[bits.into()])), format.decode(format.encode(value)));
-                    assert!(is_same_float(found, expected), "{value:e} to {format} on {target}: {found:e}, not {expected:e}");
+                    let (found, expected) = (
+                        single(kernel.run(&[bits.into()])),
+                        format.decode(format.encode(value)),
+                    );
+                    assert!(
+                        is_same_float(found, expected),
+                        "{value:e} to {format} on {target}: {found:e}, not {expected:e}"
+                    );
                 }
             }
         }

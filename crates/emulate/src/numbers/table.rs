@@ -69,7 +69,8 @@ const ARITH: &[Row] = &[
 
 static RULES: LazyLock<FxHashMap<&str, Rule>> = LazyLock::new(|| {
     let rows = ARITH.iter().chain(math::ROWS).chain(complex::ROWS);
-    rows.flat_map(|&(names, rule)| names.iter().map(move |&name| (name, rule))).collect()
+    rows.flat_map(|&(names, rule)| names.iter().map(move |&name| (name, rule)))
+        .collect()
 });
 
 impl Rule {
@@ -81,7 +82,12 @@ impl Rule {
     }
 
     /// `predicate` is a comparison's, or a rounding mode; `result` is the type of the first result.
-    pub fn apply<'b>(self, x: &[Num<'b>], predicate: usize, result: Element) -> SmallVec<Num<'b>, 2> {
+    pub fn apply<'b>(
+        self,
+        x: &[Num<'b>],
+        predicate: usize,
+        result: Element,
+    ) -> SmallVec<Num<'b>, 2> {
         [match self {
             Int(op) => x[0].int(op, x[1]),
             Float(op) => x[0].float(op, x[1]),
@@ -93,12 +99,15 @@ impl Rule {
             Ternary(compute) => compute(x[0], x[1], x[2]),
             Cast(compute) => compute(x, result),
             TwoResults(compute) => return compute(x).into(),
-        }].into()
+        }]
+        .into()
     }
 
     /// The result of the source op with this name, which is not a comparison.
     pub fn compute<'b>(name: &str, operands: &[Num<'b>], result: Element) -> Num<'b> {
-        Self::named(name).unwrap_or_else(|| panic!("'{name}' has no rule")).apply(operands, 0, result)[0]
+        Self::named(name)
+            .unwrap_or_else(|| panic!("'{name}' has no rule"))
+            .apply(operands, 0, result)[0]
     }
 }
 
@@ -124,7 +133,15 @@ mod tests {
     #[test]
     fn every_function_builds_valid_code_on_every_kind_of_target() {
         for target in ["base+Float64", "base+Float16+Float64", "full", "opencl"] {
-            for (float, lanes) in [("f16", 2), ("bf16", 1), ("f8E4M3FN", 1), ("f32", 1), ("f32", 3), ("f64", 1), ("f64", 4)] {
+            for (float, lanes) in [
+                ("f16", 2),
+                ("bf16", 1),
+                ("f8E4M3FN", 1),
+                ("f32", 1),
+                ("f32", 3),
+                ("f64", 1),
+                ("f64", 4),
+            ] {
                 let module = module(target);
                 for &(names, rule) in math::ROWS.iter().chain(complex::ROWS) {
                     let b = Builder::new(&module);
@@ -138,10 +155,19 @@ mod tests {
                         result.val.keep();
                     }
                     b.effect(Return, Ty::Void, &[], spirvify_ir::Detail::None);
-                    assert_eq!(verify(&module, &b.function()), Ok(()), "{names:?} of {lanes} x {float} on {target}");
+                    assert_eq!(
+                        verify(&module, &b.function()),
+                        Ok(()),
+                        "{names:?} of {lanes} x {float} on {target}"
+                    );
                 }
                 for routine in module.routines().iter() {
-                    assert_eq!(verify(&module, &routine.function), Ok(()), "{} on {target}", module.name(routine.symbol));
+                    assert_eq!(
+                        verify(&module, &routine.function),
+                        Ok(()),
+                        "{} on {target}",
+                        module.name(routine.symbol)
+                    );
                 }
             }
         }

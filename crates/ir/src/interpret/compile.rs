@@ -53,26 +53,48 @@ impl Compiler<'_> {
     ) -> Result<Signature, String> {
         // All that follows counts on well-typed operands.
         verify(module, function)?;
-        let (live, values) = (function.liveness(), vec![0..0; function.instruction_count()]);
+        let (live, values) = (
+            function.liveness(),
+            vec![0..0; function.instruction_count()],
+        );
         if !function.code_of(Function::ENTRY).any(|id| live[id.index()]) {
             return Err("a declaration cannot be run".to_owned());
         }
         let (first_label, first_register) = (program.labels.len(), program.registers.len());
-        program.labels.resize(first_label + function.block_count(), 0);
-        let mut compiler = Compiler { module, function, routines, program, live, values, first_label, result: None };
+        program
+            .labels
+            .resize(first_label + function.block_count(), 0);
+        let mut compiler = Compiler {
+            module,
+            function,
+            routines,
+            program,
+            live,
+            values,
+            first_label,
+            result: None,
+        };
 
         compiler.allocate_arguments(Function::ENTRY);
         let parameters = first_register..compiler.program.registers.len();
         compiler.block(Function::ENTRY)?;
-        Ok(Signature { label: first_label, parameters, result: compiler.result.unwrap_or_default() })
+        Ok(Signature {
+            label: first_label,
+            parameters,
+            result: compiler.result.unwrap_or_default(),
+        })
     }
 
     /// How many words a value of this type has. A run-time array has none until the test gives it some.
     fn size(&self, ty: Ty) -> usize {
         match self.module.composite(ty) {
             None if ty == Ty::Void => 0,
-            Some(Composite::Array { element, length, .. }) => self.size(element) * length.unwrap_or(0) as usize,
-            Some(Composite::Struct(members)) => members.into_iter().map(|member| self.size(member)).sum(),
+            Some(Composite::Array {
+                element, length, ..
+            }) => self.size(element) * length.unwrap_or(0) as usize,
+            Some(Composite::Struct(members)) => {
+                members.into_iter().map(|member| self.size(member)).sum()
+            }
             Some(Composite::Block(contents)) => self.size(contents),
             _ => ty.lanes(),
         }
@@ -80,7 +102,10 @@ impl Compiler<'_> {
 
     /// The words that come before a member.
     fn member_offset(&self, ty: Ty, position: usize) -> usize {
-        (0..position).filter_map(|before| self.module.member_type(ty, before)).map(|ty| self.size(ty)).sum()
+        (0..position)
+            .filter_map(|before| self.module.member_type(ty, before))
+            .map(|ty| self.size(ty))
+            .sum()
     }
 
     fn allocate(&mut self, count: usize) -> Range<Register> {
@@ -91,7 +116,8 @@ impl Compiler<'_> {
 
     fn allocate_arguments(&mut self, block: BlockId) {
         for &argument in &self.function.block(block).arguments {
-            self.values[argument.index()] = self.allocate(self.size(self.function.get(argument).ty));
+            self.values[argument.index()] =
+                self.allocate(self.size(self.function.get(argument).ty));
         }
     }
 
@@ -102,20 +128,37 @@ impl Compiler<'_> {
 
     /// The registers of several values, one after the other.
     fn registers(&self, values: &[InstId]) -> Vec<Register> {
-        values.iter().flat_map(|id| self.values[id.index()].clone()).collect()
+        values
+            .iter()
+            .flat_map(|id| self.values[id.index()].clone())
+            .collect()
     }
 
     fn emit(&mut self, step: Step) {
         self.program.steps.push(step);
     }
 
-    fn copy(&mut self, to: impl IntoIterator<Item = Register>, from: impl IntoIterator<Item = Register>) {
-        self.program.steps.extend(to.into_iter().zip(from).map(|(to, from)| Step::Copy { to, from }));
+    fn copy(
+        &mut self,
+        to: impl IntoIterator<Item = Register>,
+        from: impl IntoIterator<Item = Register>,
+    ) {
+        self.program.steps.extend(
+            to.into_iter()
+                .zip(from)
+                .map(|(to, from)| Step::Copy { to, from }),
+        );
     }
 
     /// A step whose result has the type of its operands.
     fn emit_scalar(&mut self, op: Op, scalar: Scalar, result: Register, operands: [Register; 3]) {
-        self.emit(Step::Scalar { op, from: scalar, to: scalar, result, operands });
+        self.emit(Step::Scalar {
+            op,
+            from: scalar,
+            to: scalar,
+            result,
+            operands,
+        });
     }
 
     fn block(&mut self, block: BlockId) -> Result<(), String> {
@@ -130,19 +173,27 @@ impl Compiler<'_> {
     }
 
     fn unsupported(&self, id: InstId) -> String {
-        format!("the interpreter cannot run `{}`", instruction_text(self.module, self.function, id))
+        format!(
+            "the interpreter cannot run `{}`",
+            instruction_text(self.module, self.function, id)
+        )
     }
 
     fn instruction(&mut self, id: InstId) -> Result<(), String> {
         let instruction = self.function.get(id);
-        let (operands, result) = (self.function.operands_of(instruction), self.values[id.index()].clone());
+        let (operands, result) = (
+            self.function.operands_of(instruction),
+            self.values[id.index()].clone(),
+        );
         let is_plain = |&id: &InstId| self.is_plain(self.function.get(id).ty);
         if !is_plain(&id) || !operands.iter().all(is_plain) {
             return Err(self.unsupported(id));
         }
         match (instruction.op, instruction.detail) {
             (Op::Constant, _) => {
-                for (register, &bits) in result.zip(self.function.words_of(instruction).iter().cycle()) {
+                for (register, &bits) in
+                    result.zip(self.function.words_of(instruction).iter().cycle())
+                {
                     self.program.registers[register] = Some(bits);
                 }
             }
@@ -160,46 +211,68 @@ impl Compiler<'_> {
                 self.lanewise(Op::FMul, operands, None, products.clone());
                 self.copy(result.clone(), [products.start]);
                 for product in products.skip(1) {
-                    self.emit_scalar(Op::FAdd, instruction.ty.scalar(), result.start, [result.start, product, product]);
+                    self.emit_scalar(
+                        Op::FAdd,
+                        instruction.ty.scalar(),
+                        result.start,
+                        [result.start, product, product],
+                    );
                 }
             }
 
             (Op::Variable, _) => {
-                let variable = self.add_variable(vec![None; self.size(self.module.pointee(instruction.ty))]);
+                let variable =
+                    self.add_variable(vec![None; self.size(self.module.pointee(instruction.ty))]);
                 self.program.registers[result.start] = pointer_to(variable);
                 self.emit(Step::Clear { variable });
             }
             (Op::AddressOf, Detail::Symbol(symbol)) => {
                 self.program.registers[result.start] = pointer_to(self.global(symbol));
             }
-            (Op::AccessChain | Op::PtrAccessChain, _) => self.access_chain(instruction.op, operands, result.start),
+            (Op::AccessChain | Op::PtrAccessChain, _) => {
+                self.access_chain(instruction.op, operands, result.start)
+            }
 
             (Op::Selection | Op::Loop, Detail::Structure(structure)) => {
                 let blocks = &self.function.structure(structure).regions[0];
-                blocks.iter().for_each(|&block| self.allocate_arguments(block));
+                blocks
+                    .iter()
+                    .for_each(|&block| self.allocate_arguments(block));
                 blocks.iter().try_for_each(|&block| self.block(block))?;
             }
             (Op::Branch, Detail::Successors([to, _])) => self.jump(operands, to),
             (Op::BranchConditional, Detail::Successors([if_true, if_false])) => {
                 let condition = self.values[operands[0].index()].start;
-                self.emit(Step::JumpUnless { condition, label: self.first_label + if_false.index() });
+                self.emit(Step::JumpUnless {
+                    condition,
+                    label: self.first_label + if_false.index(),
+                });
                 self.jump(&operands[1..], if_true);
             }
             (Op::FunctionCall, Detail::Symbol(symbol)) => {
-                let callee = self.routines.get(&symbol).ok_or_else(|| self.unsupported(id))?;
+                let callee = self
+                    .routines
+                    .get(&symbol)
+                    .ok_or_else(|| self.unsupported(id))?;
                 self.copy(callee.parameters.clone(), self.registers(operands));
-                self.emit(Step::Call { label: callee.label });
+                self.emit(Step::Call {
+                    label: callee.label,
+                });
                 self.copy(result, callee.result.clone());
             }
             // Structured code has one return, at its end.
             (Op::Return | Op::ReturnValue, _) => {
-                self.result = operands.first().map(|value| self.values[value.index()].clone());
+                self.result = operands
+                    .first()
+                    .map(|value| self.values[value.index()].clone());
                 self.emit(Step::Return);
             }
             (op, _) => match op.class() {
                 Class::Composite => self.composite(id),
                 Class::Memory | Class::Atomic => self.access(id),
-                Class::GroupReduction | Class::GroupShuffle | Class::Other => return Err(self.unsupported(id)),
+                Class::GroupReduction | Class::GroupShuffle | Class::Other => {
+                    return Err(self.unsupported(id));
+                }
                 _ => self.lanewise(op, operands, Some(instruction.ty.scalar()), result),
             },
         }
@@ -209,50 +282,92 @@ impl Compiler<'_> {
     /// Whether the type is made of nothing but numbers, arrays, structs and pointers.
     fn is_plain(&self, ty: Ty) -> bool {
         match self.module.composite(ty) {
-            Some(Composite::Pointer(inner, _) | Composite::Block(inner) | Composite::Array { element: inner, .. }) => {
-                self.is_plain(inner)
+            Some(
+                Composite::Pointer(inner, _)
+                | Composite::Block(inner)
+                | Composite::Array { element: inner, .. },
+            ) => self.is_plain(inner),
+            Some(Composite::Struct(members)) => {
+                members.into_iter().all(|member| self.is_plain(member))
             }
-            Some(Composite::Struct(members)) => members.into_iter().all(|member| self.is_plain(member)),
             other => other.is_none(),
         }
     }
 
     /// One step for each lane. Without `to`, the result has the operands' type.
-    fn lanewise(&mut self, op: Op, operands: &[InstId], to: Option<Scalar>, result: Range<Register>) {
+    fn lanewise(
+        &mut self,
+        op: Op,
+        operands: &[InstId],
+        to: Option<Scalar>,
+        result: Range<Register>,
+    ) {
         let from = self.function.get(operands[0]).ty.scalar();
         // An op with fewer than three operands gets its last one again.
-        let starts = [0, 1, 2].map(|position| self.values[operands[position.min(operands.len() - 1)].index()].start);
+        let starts = [0, 1, 2]
+            .map(|position| self.values[operands[position.min(operands.len() - 1)].index()].start);
         for (lane, result) in result.enumerate() {
             let operands = starts.map(|start| start + lane);
-            self.emit(Step::Scalar { op, from, to: to.unwrap_or(from), result, operands });
+            self.emit(Step::Scalar {
+                op,
+                from,
+                to: to.unwrap_or(from),
+                result,
+                operands,
+            });
         }
     }
 
     fn select(&mut self, operands: &[InstId], result: Range<Register>) {
-        let [condition, if_true, if_false] = [0, 1, 2].map(|position| self.values[operands[position].index()].clone());
+        let [condition, if_true, if_false] =
+            [0, 1, 2].map(|position| self.values[operands[position].index()].clone());
         for (word, result) in result.enumerate() {
             let condition = condition.start + word % condition.len();
-            self.emit_scalar(Op::Select, Scalar::I64, result, [condition, if_true.start + word, if_false.start + word]);
+            self.emit_scalar(
+                Op::Select,
+                Scalar::I64,
+                result,
+                [condition, if_true.start + word, if_false.start + word],
+            );
         }
     }
 
     /// The lanes with lower numbers hold the lower bits.
     fn bitcast(&mut self, id: InstId, operand: InstId) -> Result<(), String> {
-        let (Ty::Number(from, _), Ty::Number(to, _)) = (self.function.get(operand).ty, self.function.get(id).ty) else {
+        let (Ty::Number(from, _), Ty::Number(to, _)) =
+            (self.function.get(operand).ty, self.function.get(id).ty)
+        else {
             return Err(self.unsupported(id));
         };
-        let (source, result) = (self.values[operand.index()].clone(), self.values[id.index()].clone());
+        let (source, result) = (
+            self.values[operand.index()].clone(),
+            self.values[id.index()].clone(),
+        );
         let (from_width, to_width) = (from.width() as usize, to.width() as usize);
         for (lane, result) in result.enumerate() {
             // Shift the first bits of the lane down, and cut off what lies above it.
             let first = source.start + lane * to_width / from_width;
             let shift = self.constant(Some((lane * to_width % from_width) as u64));
             let operands = [first, shift, shift];
-            self.emit(Step::Scalar { op: Op::ShiftRightLogical, from: Scalar::I64, to, result, operands });
+            self.emit(Step::Scalar {
+                op: Op::ShiftRightLogical,
+                from: Scalar::I64,
+                to,
+                result,
+                operands,
+            });
             // A wider lane takes further ones above that.
             for piece in 1..to_width / from_width {
-                let (shift, moved) = (self.constant(Some((piece * from_width) as u64)), self.constant(None));
-                self.emit_scalar(Op::ShiftLeftLogical, Scalar::I64, moved, [first + piece, shift, shift]);
+                let (shift, moved) = (
+                    self.constant(Some((piece * from_width) as u64)),
+                    self.constant(None),
+                );
+                self.emit_scalar(
+                    Op::ShiftLeftLogical,
+                    Scalar::I64,
+                    moved,
+                    [first + piece, shift, shift],
+                );
                 self.emit_scalar(Op::IAdd, Scalar::I64, result, [result, moved, moved]);
             }
         }
@@ -261,12 +376,16 @@ impl Compiler<'_> {
 
     fn composite(&mut self, id: InstId) {
         let instruction = self.function.get(id);
-        let (operands, result) = (self.function.operands_of(instruction), self.values[id.index()].clone());
+        let (operands, result) = (
+            self.function.operands_of(instruction),
+            self.values[id.index()].clone(),
+        );
         let words = self.registers(operands);
         match (instruction.op, instruction.detail) {
             (Op::CompositeConstruct, _) => self.copy(result, words),
             (Op::CompositeExtract, Detail::Position(position)) => {
-                let offset = self.member_offset(self.function.get(operands[0]).ty, position as usize);
+                let offset =
+                    self.member_offset(self.function.get(operands[0]).ty, position as usize);
                 self.copy(result, words.into_iter().skip(offset));
             }
             (Op::CompositeInsert, Detail::Position(position)) => {
@@ -275,21 +394,45 @@ impl Compiler<'_> {
                 self.copy(result.skip(offset), self.registers(&operands[..1]));
             }
             (Op::VectorShuffle, _) => {
-                self.copy(result, self.function.words_of(instruction).iter().map(|&lane| words[lane as usize]));
+                self.copy(
+                    result,
+                    self.function
+                        .words_of(instruction)
+                        .iter()
+                        .map(|&lane| words[lane as usize]),
+                );
             }
             // The two dynamic ops compare the position with that of each lane.
             (op, _) => {
-                let (vector, index) = (self.values[operands[0].index()].clone(), words[words.len() - 1]);
+                let (vector, index) = (
+                    self.values[operands[0].index()].clone(),
+                    words[words.len() - 1],
+                );
                 let length = vector.len() as u64;
                 for (lane, old) in vector.enumerate() {
-                    let (position, is_chosen) = (self.constant(Some(lane as u64)), self.constant(None));
-                    self.emit_scalar(Op::IEqual, Scalar::I64, is_chosen, [index, position, position]);
+                    let (position, is_chosen) =
+                        (self.constant(Some(lane as u64)), self.constant(None));
+                    self.emit_scalar(
+                        Op::IEqual,
+                        Scalar::I64,
+                        is_chosen,
+                        [index, position, position],
+                    );
                     let (result, if_chosen, otherwise) = match op {
                         Op::VectorExtractDynamic => (result.start, old, result.start),
                         _ => (result.start + lane, words[words.len() - 2], old),
                     };
-                    self.emit_scalar(Op::Select, Scalar::I64, result, [is_chosen, if_chosen, otherwise]);
-                    self.emit(Step::CheckIndex { result, index, length });
+                    self.emit_scalar(
+                        Op::Select,
+                        Scalar::I64,
+                        result,
+                        [is_chosen, if_chosen, otherwise],
+                    );
+                    self.emit(Step::CheckIndex {
+                        result,
+                        index,
+                        length,
+                    });
                 }
             }
         }
@@ -317,9 +460,17 @@ impl Compiler<'_> {
         self.copy([pointer], self.registers(&operands[..1]));
         let mut ty = self.module.pointee(self.function.get(operands[0]).ty);
         for (depth, &operand) in operands[1..].iter().enumerate() {
-            let (index, scalar) = (self.values[operand.index()].start, self.function.get(operand).ty.scalar());
+            let (index, scalar) = (
+                self.values[operand.index()].start,
+                self.function.get(operand).ty.scalar(),
+            );
             if op == Op::PtrAccessChain && depth == 0 {
-                self.emit(Step::Offset { pointer, index, scalar, stride: self.size(ty) });
+                self.emit(Step::Offset {
+                    pointer,
+                    index,
+                    scalar,
+                    stride: self.size(ty),
+                });
                 continue;
             }
             let length = match self.module.composite(ty) {
@@ -329,15 +480,29 @@ impl Compiler<'_> {
                 _ => {
                     let position = self.function.words_of(self.function.get(operand))[0] as usize;
                     let index = self.constant(Some(self.member_offset(ty, position) as u64));
-                    self.emit(Step::Offset { pointer, index, scalar: Scalar::I64, stride: 1 });
+                    self.emit(Step::Offset {
+                        pointer,
+                        index,
+                        scalar: Scalar::I64,
+                        stride: 1,
+                    });
                     ty = self.module.member_type(ty, position).expect("verified");
                     continue;
                 }
             };
             ty = self.module.member_type(ty, 0).expect("verified");
-            self.emit(Step::Offset { pointer, index, scalar, stride: self.size(ty) });
+            self.emit(Step::Offset {
+                pointer,
+                index,
+                scalar,
+                stride: self.size(ty),
+            });
             if let Some(length) = length {
-                self.emit(Step::CheckIndex { result: pointer, index, length });
+                self.emit(Step::CheckIndex {
+                    result: pointer,
+                    index,
+                    length,
+                });
             }
         }
     }
@@ -345,12 +510,23 @@ impl Compiler<'_> {
     /// With one invocation, an atomic is a load, an ordinary op and a store.
     fn access(&mut self, id: InstId) {
         let instruction = self.function.get(id);
-        let (operands, result) = (self.registers(self.function.operands_of(instruction)), &self.values[id.index()]);
+        let (operands, result) = (
+            self.registers(self.function.operands_of(instruction)),
+            &self.values[id.index()],
+        );
         let (pointer, old, words) = (operands[0], result.start, result.len());
         if instruction.op == Op::Store {
-            return self.emit(Step::Store { pointer, value: operands[1], words: operands.len() - 1 });
+            return self.emit(Step::Store {
+                pointer,
+                value: operands[1],
+                words: operands.len() - 1,
+            });
         }
-        self.emit(Step::Load { result: old, pointer, words });
+        self.emit(Step::Load {
+            result: old,
+            pointer,
+            words,
+        });
         if instruction.op == Op::Load {
             return;
         }
@@ -363,7 +539,11 @@ impl Compiler<'_> {
             }
             op => self.emit_scalar(plain_op(op), scalar, new, [old, operand, operand]),
         }
-        self.emit(Step::Store { pointer, value: new, words });
+        self.emit(Step::Store {
+            pointer,
+            value: new,
+            words,
+        });
     }
 
     fn jump(&mut self, passed: &[InstId], to: BlockId) {
@@ -372,7 +552,9 @@ impl Compiler<'_> {
         let saved = self.allocate(passed.len());
         self.copy(saved.clone(), passed);
         self.copy(self.registers(&self.function.block(to).arguments), saved);
-        self.emit(Step::Jump { label: self.first_label + to.index() });
+        self.emit(Step::Jump {
+            label: self.first_label + to.index(),
+        });
     }
 }
 

@@ -20,20 +20,55 @@ pub(super) fn pointer_to(variable: usize) -> Word {
 #[derive(Clone, Copy)]
 pub(super) enum Step {
     /// One lane of an op, from operands of type `from` to a result of type `to`.
-    Scalar { op: Op, from: Scalar, to: Scalar, result: Register, operands: [Register; 3] },
-    Copy { to: Register, from: Register },
+    Scalar {
+        op: Op,
+        from: Scalar,
+        to: Scalar,
+        result: Register,
+        operands: [Register; 3],
+    },
+    Copy {
+        to: Register,
+        from: Register,
+    },
     /// Makes `result` poison unless `index` is below `length`.
-    CheckIndex { result: Register, index: Register, length: u64 },
+    CheckIndex {
+        result: Register,
+        index: Register,
+        length: u64,
+    },
     /// Moves a pointer by a signed index of type `scalar` times `stride` words.
-    Offset { pointer: Register, index: Register, scalar: Scalar, stride: usize },
-    Load { result: Register, pointer: Register, words: usize },
-    Store { pointer: Register, value: Register, words: usize },
+    Offset {
+        pointer: Register,
+        index: Register,
+        scalar: Scalar,
+        stride: usize,
+    },
+    Load {
+        result: Register,
+        pointer: Register,
+        words: usize,
+    },
+    Store {
+        pointer: Register,
+        value: Register,
+        words: usize,
+    },
     /// Makes a function's variable poison again.
-    Clear { variable: usize },
+    Clear {
+        variable: usize,
+    },
     /// These go to positions in [`Program::labels`].
-    Jump { label: usize },
-    JumpUnless { condition: Register, label: usize },
-    Call { label: usize },
+    Jump {
+        label: usize,
+    },
+    JumpUnless {
+        condition: Register,
+        label: usize,
+    },
+    Call {
+        label: usize,
+    },
     Return,
 }
 

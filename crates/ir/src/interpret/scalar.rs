@@ -8,9 +8,17 @@ use std::f64::consts::FRAC_2_SQRT_PI;
 
 /// The extended multiplications give their high half.
 #[inline(always)]
-pub(super) fn evaluate(op: Op, from: Scalar, to: Scalar, operands: [Word; 3], flavor: &Flavor) -> Word {
+pub(super) fn evaluate(
+    op: Op,
+    from: Scalar,
+    to: Scalar,
+    operands: [Word; 3],
+    flavor: &Flavor,
+) -> Word {
     let bits = match (op, operands) {
-        (Select, [condition, if_true, if_false]) => return if condition? != 0 { if_true } else { if_false },
+        (Select, [condition, if_true, if_false]) => {
+            return if condition? != 0 { if_true } else { if_false };
+        }
         (_, [Some(a), Some(b), Some(c)]) if from.is_float() => float(op, from, to, [a, b, c])?,
         (_, [Some(a), Some(b), _]) if !from.is_float() => integer(op, from, to, a, b, flavor)?,
         // One operand can decide these, whatever the other is.
@@ -47,7 +55,9 @@ fn integer(op: Op, from: Scalar, to: Scalar, a: u64, b: u64, flavor: &Flavor) ->
         Not | LogicalNot => !a,
         BitCount => a.count_ones().into(),
         FindUMsb => a.checked_ilog2().map_or(u64::MAX, u64::from),
-        ShiftLeftLogical | ShiftRightLogical | ShiftRightArithmetic if b >= u64::from(width) => return None,
+        ShiftLeftLogical | ShiftRightLogical | ShiftRightArithmetic if b >= u64::from(width) => {
+            return None;
+        }
         ShiftLeftLogical => a << b,
         ShiftRightLogical => a >> b,
         ShiftRightArithmetic => (signed_a >> b) as u64,
@@ -80,7 +90,11 @@ fn integer(op: Op, from: Scalar, to: Scalar, a: u64, b: u64, flavor: &Flavor) ->
 
 /// Computes in f64, which has so many more digits than the other two types that rounding again does no harm.
 fn float(op: Op, from: Scalar, to: Scalar, bits: [u64; 3]) -> Word {
-    let (a, b, sign) = (decode(from, bits[0]), decode(from, bits[1]), 1 << (from.width() - 1));
+    let (a, b, sign) = (
+        decode(from, bits[0]),
+        decode(from, bits[1]),
+        1 << (from.width() - 1),
+    );
     let test = |holds: bool| Some(u64::from(holds));
     let is_unordered = a.is_nan() || b.is_nan();
     let value = match op {
@@ -89,7 +103,9 @@ fn float(op: Op, from: Scalar, to: Scalar, bits: [u64; 3]) -> Word {
         FMul => a * b,
         FDiv => a / b,
         FRem => a % b,
-        Fma if from == Scalar::F32 => (a as f32).mul_add(b as f32, f32::from_bits(bits[2] as u32)).into(),
+        Fma if from == Scalar::F32 => (a as f32)
+            .mul_add(b as f32, f32::from_bits(bits[2] as u32))
+            .into(),
         Fma => a.mul_add(b, decode(from, bits[2])),
         FMin => a.min(b),
         FMax => a.max(b),
@@ -102,9 +118,15 @@ fn float(op: Op, from: Scalar, to: Scalar, bits: [u64; 3]) -> Word {
         FConvert => a,
         ConvertFToS => {
             let limit = (1_u64 << (to.width() - 1)) as f64;
-            return (-limit..limit).contains(&a.trunc()).then_some(a as i64 as u64);
+            return (-limit..limit)
+                .contains(&a.trunc())
+                .then_some(a as i64 as u64);
         }
-        ConvertFToU => return (0.0..(1_u128 << to.width()) as f64).contains(&a.trunc()).then_some(a as u64),
+        ConvertFToU => {
+            return (0.0..(1_u128 << to.width()) as f64)
+                .contains(&a.trunc())
+                .then_some(a as u64);
+        }
 
         IsNan => return test(a.is_nan()),
         IsInf => return test(a.is_infinite()),

@@ -23,7 +23,11 @@ pub fn verify(module: &Module, function: &Function) -> Result<(), String> {
     };
     let blocks: Vec<_> = function.top_level_blocks().collect();
     let is_declaration = blocks.len() == 1 && verifier.live_code(Function::ENTRY).is_empty();
-    if is_declaration { Ok(()) } else { verifier.region(&blocks, Owner::Function) }
+    if is_declaration {
+        Ok(())
+    } else {
+        verifier.region(&blocks, Owner::Function)
+    }
 }
 
 /// What a list of blocks belongs to.
@@ -49,11 +53,18 @@ struct Verifier<'a> {
 
 impl Verifier<'_> {
     fn live_code(&self, block: BlockId) -> Vec<InstId> {
-        self.function.code_of(block).filter(|id| self.live[id.index()]).collect()
+        self.function
+            .code_of(block)
+            .filter(|id| self.live[id.index()])
+            .collect()
     }
 
     fn fault(&self, id: InstId, problem: String) -> String {
-        format!("`{}` (instruction {}): {problem}", instruction_text(self.module, self.function, id), id.index())
+        format!(
+            "`{}` (instruction {}): {problem}",
+            instruction_text(self.module, self.function, id),
+            id.index()
+        )
     }
 
     fn define(&mut self, id: InstId) {
@@ -99,7 +110,8 @@ impl Verifier<'_> {
         let code = self.live_code(block);
         for (position, &id) in code.iter().enumerate() {
             let is_last = position + 1 == code.len();
-            self.instruction(id, block, region, is_last).map_err(|problem| self.fault(id, problem))?;
+            self.instruction(id, block, region, is_last)
+                .map_err(|problem| self.fault(id, problem))?;
             if let Detail::Structure(structure) = self.function.get(id).detail {
                 self.structure(id, self.function.structure(structure))?;
             }
@@ -114,19 +126,43 @@ impl Verifier<'_> {
             Some(op) => is_terminator(op),
             None => false,
         };
-        require!(is_ended, "block ^{} does not end in a terminator", block.index());
+        require!(
+            is_ended,
+            "block ^{} does not end in a terminator",
+            block.index()
+        );
         Ok(())
     }
 
-    fn instruction(&self, id: InstId, block: BlockId, region: &[BlockId], is_last: bool) -> Result<(), String> {
+    fn instruction(
+        &self,
+        id: InstId,
+        block: BlockId,
+        region: &[BlockId],
+        is_last: bool,
+    ) -> Result<(), String> {
         let instruction = self.function.get(id);
         let operands = self.function.operands_of(instruction);
         for &operand in operands {
-            require!(self.function.get(operand).op != Op::Bundle, "%{} is a bundle", operand.index());
-            require!(self.is_visible[operand.index()], "%{} is not defined before this use", operand.index());
+            require!(
+                self.function.get(operand).op != Op::Bundle,
+                "%{} is a bundle",
+                operand.index()
+            );
+            require!(
+                self.is_visible[operand.index()],
+                "%{} is not defined before this use",
+                operand.index()
+            );
         }
-        require!(is_last || !is_terminator(instruction.op), "a terminator must be last in its block");
-        require!(instruction.op != Op::Variable || block == Function::ENTRY, "a variable must be in the entry block");
+        require!(
+            is_last || !is_terminator(instruction.op),
+            "a terminator must be last in its block"
+        );
+        require!(
+            instruction.op != Op::Variable || block == Function::ENTRY,
+            "a variable must be in the entry block"
+        );
         check_detail(self.module, instruction)?;
         check_signature(self.module, self.function, instruction)?;
 
@@ -143,9 +179,15 @@ impl Verifier<'_> {
 
     fn edge(&self, passed: &[InstId], to: BlockId, region: &[BlockId]) -> Result<(), String> {
         require!(region.contains(&to), "^{} is in another region", to.index());
-        let types = |values: &[InstId]| -> Vec<Ty> { values.iter().map(|&id| self.function.get(id).ty).collect() };
+        let types = |values: &[InstId]| -> Vec<Ty> {
+            values.iter().map(|&id| self.function.get(id).ty).collect()
+        };
         let fits = types(passed) == types(&self.function.block(to).arguments);
-        require!(fits, "the values do not match the arguments of ^{}", to.index());
+        require!(
+            fits,
+            "the values do not match the arguments of ^{}",
+            to.index()
+        );
         Ok(())
     }
 
@@ -163,13 +205,25 @@ impl Verifier<'_> {
             (Owner::Loop, [blocks]) => self.is_loop(blocks),
             _ => owner == Owner::Foreign,
         };
-        if is_well_shaped { Ok(()) } else { Err(self.fault(id, "its blocks have the wrong shape".to_owned())) }
+        if is_well_shaped {
+            Ok(())
+        } else {
+            Err(self.fault(id, "its blocks have the wrong shape".to_owned()))
+        }
     }
 
     /// Where a block's terminator may go.
     fn successors(&self, block: BlockId) -> Option<[BlockId; 2]> {
-        let last = self.function.code_of(block).filter(|id| self.live[id.index()]).last()?;
-        if let Detail::Successors(blocks) = self.function.get(last).detail { Some(blocks) } else { None }
+        let last = self
+            .function
+            .code_of(block)
+            .filter(|id| self.live[id.index()])
+            .last()?;
+        if let Detail::Successors(blocks) = self.function.get(last).detail {
+            Some(blocks)
+        } else {
+            None
+        }
     }
 
     /// MLIR wants nothing but the `Merge` there, and serializes arguments wrongly.
@@ -180,14 +234,18 @@ impl Verifier<'_> {
 
     /// A header that chooses, one or two arms, and the merge block at which they meet.
     fn is_selection(&self, blocks: &[BlockId]) -> bool {
-        let &[header, ref arms @ .., merge] = blocks else { return false };
+        let &[header, ref arms @ .., merge] = blocks else {
+            return false;
+        };
         let choices = match *arms {
             [then] => [then, merge],
             [then, otherwise] => [then, otherwise],
             _ => return false,
         };
         self.successors(header) == Some(choices)
-            && arms.iter().all(|&arm| self.successors(arm) == Some([merge; 2]))
+            && arms
+                .iter()
+                .all(|&arm| self.successors(arm) == Some([merge; 2]))
             && self.is_merge_block(merge)
     }
 
@@ -208,7 +266,10 @@ impl Verifier<'_> {
 }
 
 fn is_terminator(op: Op) -> bool {
-    matches!(op, Op::Branch | Op::BranchConditional | Op::Merge | Op::Return | Op::ReturnValue)
+    matches!(
+        op,
+        Op::Branch | Op::BranchConditional | Op::Merge | Op::Return | Op::ReturnValue
+    )
 }
 
 #[cfg(test)]
@@ -220,7 +281,11 @@ mod tests {
     /// The fault in a function of an i32 and a boolean.
     fn fault(body: impl for<'b> FnOnce(&'b Builder<'b>, &[Val<'b>]) -> Val<'b>) -> String {
         let module = module("base");
-        verify(&module, &build_unverified(&module, &[Ty::I32, Ty::BOOL], body)).unwrap_err()
+        verify(
+            &module,
+            &build_unverified(&module, &[Ty::I32, Ty::BOOL], body),
+        )
+        .unwrap_err()
     }
 
     #[test]
@@ -239,13 +304,25 @@ mod tests {
     fn a_declaration_and_foreign_control_flow_are_valid() {
         let module = module("base");
         let b = Builder::new(&module);
-        let parameter = b.add_argument(Function::ENTRY, module.ty(Composite::Foreign(ForeignType::new(0))));
+        let parameter = b.add_argument(
+            Function::ENTRY,
+            module.ty(Composite::Foreign(ForeignType::new(0))),
+        );
         assert_eq!(verify(&module, &b.function()), Ok(()));
 
         let (op, later) = (ForeignOp::new(0), b.new_top_level_block());
-        let results = b.foreign(op, &[parameter.reinterpret(Ty::I32)], &[Ty::I32], &[vec![b.new_block()]], &[]);
+        let results = b.foreign(
+            op,
+            &[parameter.reinterpret(Ty::I32)],
+            &[Ty::I32],
+            &[vec![b.new_block()]],
+            &[],
+        );
         b.foreign(op, &[], &[], &[], &[later]);
-        assert_eq!(verify(&module, &b.function()), Err("block ^1 does not end in a terminator".to_owned()));
+        assert_eq!(
+            verify(&module, &b.function()),
+            Err("block ^1 does not end in a terminator".to_owned())
+        );
         b.within(later, || b.foreign(op, &results, &[], &[], &[]));
         assert_eq!(verify(&module, &b.function()), Ok(()));
     }
@@ -259,8 +336,14 @@ mod tests {
             b.selection(x[1], then, Some(otherwise));
             x[0]
         });
-        assert_eq!(in_other_arm, "`%3 = Not %2 : i32` (instruction 3): %2 is not defined before this use");
-        assert!(fault(|b, x| b.within(b.new_block(), || !x[0])).ends_with("%2 is not defined before this use"));
+        assert_eq!(
+            in_other_arm,
+            "`%3 = Not %2 : i32` (instruction 3): %2 is not defined before this use"
+        );
+        assert!(
+            fault(|b, x| b.within(b.new_block(), || !x[0]))
+                .ends_with("%2 is not defined before this use")
+        );
         assert!(fault(|b, x| b.bundle(x)).ends_with("%2 is a bundle"));
     }
 
@@ -275,14 +358,21 @@ mod tests {
         let module = module("base");
         let mut function = build(&module, &[], |b, _| b.boolean(true));
         function.later_blocks.push(Function::ENTRY);
-        assert_eq!(verify(&module, &function), Err("block ^0 is in two places".to_owned()));
+        assert_eq!(
+            verify(&module, &function),
+            Err("block ^0 is in two places".to_owned())
+        );
     }
 
     #[test]
     fn a_branch_passes_what_its_block_takes() {
         for count in [0, 1] {
-            let fault = fault(|b, x| b.loop_while(&x[..1], |_| x[1], |_| x[1..][..count].into())[0]);
-            assert!(fault.ends_with("the values do not match the arguments of ^2"), "{fault}");
+            let fault =
+                fault(|b, x| b.loop_while(&x[..1], |_| x[1], |_| x[1..][..count].into())[0]);
+            assert!(
+                fault.ends_with("the values do not match the arguments of ^2"),
+                "{fault}"
+            );
         }
     }
 
@@ -291,11 +381,19 @@ mod tests {
         let module = module("base");
         for is_loop in [false, true] {
             let mut function = build(&module, &[Ty::BOOL], |b, x| {
-                if is_loop { _ = b.loop_while(&[], |_| x[0], |none| none.into()) } else { b.when(x[0], || ()) }
+                if is_loop {
+                    _ = b.loop_while(&[], |_| x[0], |none| none.into())
+                } else {
+                    b.when(x[0], || ())
+                }
                 x[0]
             });
             function.structures.values_mut().next().unwrap().regions[0].swap(1, 2);
-            assert!(verify(&module, &function).unwrap_err().ends_with("its blocks have the wrong shape"));
+            assert!(
+                verify(&module, &function)
+                    .unwrap_err()
+                    .ends_with("its blocks have the wrong shape")
+            );
         }
     }
 }

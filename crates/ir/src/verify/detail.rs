@@ -9,7 +9,11 @@ pub(super) fn check_detail(module: &Module, instruction: &Instruction) -> Result
     use Op::*;
     let detail = instruction.detail;
     let is_none = detail == Detail::None;
-    let modifiers = if let Detail::Modifiers(id) = detail { Some(module.modifiers(id)) } else { None };
+    let modifiers = if let Detail::Modifiers(id) = detail {
+        Some(module.modifiers(id))
+    } else {
+        None
+    };
     let fits = match instruction.op {
         Constant | VectorShuffle => matches!(detail, Detail::Words(..)),
         CompositeExtract | CompositeInsert | ForeignResult => matches!(detail, Detail::Position(_)),
@@ -27,10 +31,26 @@ pub(super) fn check_detail(module: &Module, instruction: &Instruction) -> Result
         op => match op.class() {
             Class::Float(_) => is_none || detail == Detail::Exact,
             Class::Atomic => matches!(modifiers, Some(Modifiers::Atomic { .. })),
-            Class::GroupReduction => matches!(modifiers, Some(Modifiers::Group { operation: Some(_), .. })),
-            Class::GroupShuffle => matches!(modifiers, Some(Modifiers::Group { operation: None, .. })),
+            Class::GroupReduction => matches!(
+                modifiers,
+                Some(Modifiers::Group {
+                    operation: Some(_),
+                    ..
+                })
+            ),
+            Class::GroupShuffle => matches!(
+                modifiers,
+                Some(Modifiers::Group {
+                    operation: None,
+                    ..
+                })
+            ),
             _ => is_none,
         },
     };
-    if fits { Ok(()) } else { Err(format!("the op cannot have the detail {detail:?}")) }
+    if fits {
+        Ok(())
+    } else {
+        Err(format!("the op cannot have the detail {detail:?}"))
+    }
 }

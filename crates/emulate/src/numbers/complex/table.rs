@@ -46,11 +46,22 @@ fn function<'b>(
     operands: &[Num<'b>],
     compute: for<'r> fn(&[Complex<'r>]) -> Complex<'r>,
 ) -> Num<'b> {
-    let (z, parts) = (operands[0], operands.iter().map(|&z| Complex::from(z)).flat_map(|z| [z.re, z.im]));
+    let (z, parts) = (
+        operands[0],
+        operands
+            .iter()
+            .map(|&z| Complex::from(z))
+            .flat_map(|z| [z.re, z.im]),
+    );
     let parts: Vals = parts.collect();
     let result = uncontracted(z.val, || {
         z.b().routine(name, &parts, |parts| {
-            let result = compute(&parts.chunks(2).map(|z| Complex { re: z[0], im: z[1] }).collect::<Vec<_>>());
+            let result = compute(
+                &parts
+                    .chunks(2)
+                    .map(|z| Complex { re: z[0], im: z[1] })
+                    .collect::<Vec<_>>(),
+            );
             [result.re, result.im].into()
         })
     });

@@ -15,24 +15,42 @@ pub fn create<'b>(re: Num<'b>, im: Num<'b>) -> Num<'b> {
 
 impl<'b> Num<'b> {
     pub fn real(self) -> Self {
-        Self { val: self.val.operand(0), element: Element::Float(self.format()) }
+        Self {
+            val: self.val.operand(0),
+            element: Element::Float(self.format()),
+        }
     }
 
     pub fn imaginary(self) -> Self {
-        Self { val: self.val.operand(1), element: Element::Float(self.format()) }
+        Self {
+            val: self.val.operand(1),
+            element: Element::Float(self.format()),
+        }
     }
 
     pub(super) fn partwise(self, op: Op, other: Self) -> Self {
-        create(self.real().float(op, other.real()), self.imaginary().float(op, other.imaginary()))
+        create(
+            self.real().float(op, other.real()),
+            self.imaginary().float(op, other.imaginary()),
+        )
     }
 
     pub(super) fn complex_product(self, other: Self) -> Self {
-        let (a, b, c, d) = (self.real(), self.imaginary(), other.real(), other.imaginary());
-        create(a.float(FMul, c).float(FSub, b.float(FMul, d)), b.float(FMul, c).float(FAdd, a.float(FMul, d)))
+        let (a, b, c, d) = (
+            self.real(),
+            self.imaginary(),
+            other.real(),
+            other.imaginary(),
+        );
+        create(
+            a.float(FMul, c).float(FSub, b.float(FMul, d)),
+            b.float(FMul, c).float(FAdd, a.float(FMul, d)),
+        )
     }
 
     pub(super) fn complex_equals(self, other: Self) -> Val<'b> {
-        self.real().val.equals(other.real().val) & self.imaginary().val.equals(other.imaginary().val)
+        self.real().val.equals(other.real().val)
+            & self.imaginary().val.equals(other.imaginary().val)
     }
 }
 
@@ -45,21 +63,33 @@ pub struct Complex<'b> {
 
 impl<'b> From<Num<'b>> for Complex<'b> {
     fn from(z: Num<'b>) -> Self {
-        Self { re: z.real().widened().val, im: z.imaginary().widened().val }
+        Self {
+            re: z.real().widened().val,
+            im: z.imaginary().widened().val,
+        }
     }
 }
 
 impl<'b> Complex<'b> {
     pub(super) fn literal(self, re: f64, im: f64) -> Self {
-        Self { re: self.re.literal(re), im: self.im.literal(im) }
+        Self {
+            re: self.re.literal(re),
+            im: self.im.literal(im),
+        }
     }
 
     pub(super) fn map(self, transform: impl Fn(Val<'b>) -> Val<'b>) -> Self {
-        Self { re: transform(self.re), im: transform(self.im) }
+        Self {
+            re: transform(self.re),
+            im: transform(self.im),
+        }
     }
 
     pub(super) fn except(self, condition: Val<'b>, replacement: Self) -> Self {
-        Self { re: self.re.except(condition, replacement.re), im: self.im.except(condition, replacement.im) }
+        Self {
+            re: self.re.except(condition, replacement.re),
+            im: self.im.except(condition, replacement.im),
+        }
     }
 
     pub(super) fn is_real(self, value: f64) -> Val<'b> {
@@ -71,15 +101,24 @@ impl<'b> Complex<'b> {
     }
 
     pub(super) fn times_i(self) -> Self {
-        Self { re: -self.im, im: self.re }
+        Self {
+            re: -self.im,
+            im: self.re,
+        }
     }
 
     pub(super) fn over_i(self) -> Self {
-        Self { re: self.im, im: -self.re }
+        Self {
+            re: self.im,
+            im: -self.re,
+        }
     }
 
     pub(super) fn plus(self, other: Self) -> Self {
-        Self { re: self.re + other.re, im: self.im + other.im }
+        Self {
+            re: self.re + other.re,
+            im: self.im + other.im,
+        }
     }
 
     pub(super) fn times(self, other: Self) -> Self {
@@ -88,6 +127,9 @@ impl<'b> Complex<'b> {
     }
 
     pub(super) fn conjugate(self) -> Self {
-        Self { im: -self.im, ..self }
+        Self {
+            im: -self.im,
+            ..self
+        }
     }
 }

@@ -12,21 +12,31 @@ pub type Limbs<'a, 'b> = &'a [Val<'b>];
 
 /// The bits that are set in any limb.
 pub fn union<'b>(limbs: Limbs<'_, 'b>) -> Val<'b> {
-    limbs[1..].iter().fold(limbs[0], |union, &limb| union | limb)
+    limbs[1..]
+        .iter()
+        .fold(limbs[0], |union, &limb| union | limb)
 }
 
 pub fn less<'b>(a: Limbs<'_, 'b>, b: Limbs<'_, 'b>, signed: bool) -> Val<'b> {
     // A higher limb overrules the lower ones unless it is equal. Only the highest has a sign.
     let mut is_less = a[0].unsigned_less(b[0]);
     for limb in 1..a.len() {
-        let op = if signed && limb == a.len() - 1 { Op::SLessThan } else { Op::ULessThan };
+        let op = if signed && limb == a.len() - 1 {
+            Op::SLessThan
+        } else {
+            Op::ULessThan
+        };
         is_less = a[limb].compare(op, b[limb]) | (a[limb].equals(b[limb]) & is_less);
     }
     is_less
 }
 
 pub fn select<'b>(condition: Val<'b>, if_true: Limbs<'_, 'b>, if_false: Limbs<'_, 'b>) -> Vals<'b> {
-    if_true.iter().zip(if_false).map(|(&a, &b)| condition.select(a, b)).collect()
+    if_true
+        .iter()
+        .zip(if_false)
+        .map(|(&a, &b)| condition.select(a, b))
+        .collect()
 }
 
 pub fn zeros_like<'b>(limbs: Limbs<'_, 'b>) -> Vals<'b> {
@@ -86,7 +96,8 @@ pub fn multiply<'b>(a: Limbs<'_, 'b>, b: Limbs<'_, 'b>) -> Vals<'b> {
             let (low, high) = multiply_words(factor, b[column - row]);
             let (partial, first_wrapped) = add_words(low, carry);
             let (limb, second_wrapped) = add_words(partial, product[column]);
-            (product[column], carry) = (limb, high + one_if(first_wrapped) + one_if(second_wrapped));
+            (product[column], carry) =
+                (limb, high + one_if(first_wrapped) + one_if(second_wrapped));
         }
         // What the top limb would carry is dropped, so a plain product serves.
         product[top] = product[top] + factor * b[top - row] + carry;
@@ -97,5 +108,9 @@ pub fn multiply<'b>(a: Limbs<'_, 'b>, b: Limbs<'_, 'b>) -> Vals<'b> {
 /// The low and high words of the product.
 fn multiply_words<'b>(a: Val<'b>, b: Val<'b>) -> (Val<'b>, Val<'b>) {
     let is_trivial = |word: Val| matches!(word.uniform_bits(), Some(0 | 1));
-    if is_trivial(a) || is_trivial(b) { (a * b, a.literal(0)) } else { a.extended(Op::UMulExtended, b) }
+    if is_trivial(a) || is_trivial(b) {
+        (a * b, a.literal(0))
+    } else {
+        a.extended(Op::UMulExtended, b)
+    }
 }

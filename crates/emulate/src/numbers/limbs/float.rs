@@ -30,11 +30,17 @@ fn unsigned_to_float<'b>(limbs: &[Val<'b>], to: Scalar) -> Val<'b> {
     let first_kept = limbs.len() - to.width() as usize / 32;
     if first_kept > 0 {
         // The lowest kept bit is far below the last digit, and stands for all that is dropped.
-        normalized[first_kept] = normalized[first_kept] | one_if(union(&normalized[..first_kept]).differs(0));
+        normalized[first_kept] =
+            normalized[first_kept] | one_if(union(&normalized[..first_kept]).differs(0));
     }
     // Only the conversion of the one word, or the sum of the two, rounds. The scaling is exact.
-    let kept = normalized[first_kept..].iter().rev().map(|word| word.convert(Op::ConvertUToF, to));
-    let leading = kept.reduce(|high, low| high.mul_add(WORD, low)).expect("at least one word");
+    let kept = normalized[first_kept..]
+        .iter()
+        .rev()
+        .map(|word| word.convert(Op::ConvertUToF, to));
+    let leading = kept
+        .reduce(|high, low| high.mul_add(WORD, low))
+        .expect("at least one word");
     leading.scaled((length - to.width()).min(leading.largest_exponent()))
 }
 
@@ -49,5 +55,9 @@ pub fn from_float(float: Val<'_>, signed: bool, count: usize) -> Val<'_> {
         rest = digit.mul_add(-weight, rest);
     }
     limbs[0] = rest.convert(Op::ConvertFToU, Scalar::I32);
-    float.b.bundle(&if signed { negated_if(float.less(0.0), &limbs) } else { limbs })
+    float.b.bundle(&if signed {
+        negated_if(float.less(0.0), &limbs)
+    } else {
+        limbs
+    })
 }

@@ -9,7 +9,9 @@ pub fn binary<'b>(op: Op, left: Val<'b>, right: Val<'b>) -> Val<'b> {
     use Op::*;
     let (a, b) = (&left.parts(), &right.parts());
     let limbs = match op {
-        BitwiseAnd | BitwiseOr | BitwiseXor => a.iter().zip(b).map(|(a, &b)| a.binary(op, b)).collect(),
+        BitwiseAnd | BitwiseOr | BitwiseXor => {
+            a.iter().zip(b).map(|(a, &b)| a.binary(op, b)).collect()
+        }
         IAdd => add(a, b),
         ISub => subtract(a, b),
         IMul => multiply(a, b),
@@ -30,7 +32,10 @@ pub fn binary<'b>(op: Op, left: Val<'b>, right: Val<'b>) -> Val<'b> {
 pub fn compare<'b>(op: Op, left: Val<'b>, right: Val<'b>) -> Val<'b> {
     use Op::*;
     let (a, b) = (&left.parts(), &right.parts());
-    let signed = matches!(op, SLessThan | SLessThanEqual | SGreaterThan | SGreaterThanEqual);
+    let signed = matches!(
+        op,
+        SLessThan | SLessThanEqual | SGreaterThan | SGreaterThanEqual
+    );
     match op {
         IEqual | INotEqual => union(&binary(BitwiseXor, left, right).parts()).compare(op, 0),
         SLessThan | ULessThan => less(a, b, signed),

@@ -17,7 +17,9 @@ pub fn left<'b>(limbs: Limbs<'_, 'b>, amount: Val<'b>) -> Vals<'b> {
     let mut result = Vals::new();
     for limb in (0..moved.len()).rev() {
         let own = shifted(moved[limb], |word| word << bits);
-        let from_below = moved.get(limb + 1).map_or(zero, |&next| spill(next, bits, |word, by| word >> by));
+        let from_below = moved
+            .get(limb + 1)
+            .map_or(zero, |&next| spill(next, bits, |word, by| word >> by));
         result.push(own | from_below);
     }
     result
@@ -25,10 +27,16 @@ pub fn left<'b>(limbs: Limbs<'_, 'b>, amount: Val<'b>) -> Vals<'b> {
 
 pub fn right<'b>(limbs: Limbs<'_, 'b>, amount: Val<'b>, extension: Extension) -> Vals<'b> {
     let (bits, top, signed) = (amount & 31, limbs.len() - 1, extension == Extension::Sign);
-    let fill = if signed { limbs[top].shift_right_signed(31) } else { amount.literal(0) };
+    let fill = if signed {
+        limbs[top].shift_right_signed(31)
+    } else {
+        amount.literal(0)
+    };
     let moved = drop_limbs(limbs.into(), amount, fill);
     let limb = |limb: usize| match moved.get(limb + 1) {
-        Some(&next) => shifted(moved[limb], |word| word >> bits) | spill(next, bits, |word, by| word << by),
+        Some(&next) => {
+            shifted(moved[limb], |word| word >> bits) | spill(next, bits, |word, by| word << by)
+        }
         None if signed => moved[top].shift_right_signed(bits),
         None => shifted(moved[top], |word| word >> bits),
     };
@@ -38,8 +46,13 @@ pub fn right<'b>(limbs: Limbs<'_, 'b>, amount: Val<'b>, extension: Extension) ->
 /// Drops the first `amount / 32` limbs and appends as many of `fill`, one bit of the amount at a time.
 fn drop_limbs<'b>(mut limbs: Vals<'b>, amount: Val<'b>, fill: Val<'b>) -> Vals<'b> {
     // With the long steps first, a caller that needs only a few limbs pays for few selects.
-    for step in (0..=(limbs.len() - 1).ilog2()).rev().map(|bit| 1_usize << bit) {
-        let moved: Vals = (0..limbs.len()).map(|limb| limbs.get(limb + step).copied().unwrap_or(fill)).collect();
+    for step in (0..=(limbs.len() - 1).ilog2())
+        .rev()
+        .map(|bit| 1_usize << bit)
+    {
+        let moved: Vals = (0..limbs.len())
+            .map(|limb| limbs.get(limb + step).copied().unwrap_or(fill))
+            .collect();
         limbs = select((amount & (32 * step)).differs(0), &moved, &limbs);
     }
     limbs
@@ -57,5 +70,9 @@ fn spill<'b>(word: Val<'b>, bits: Val<'b>, shift: fn(Val<'b>, Val<'b>) -> Val<'b
 
 /// A zero needs no shift, which the folder does not see when the amount is unknown.
 fn shifted<'b>(word: Val<'b>, shift: impl FnOnce(Val<'b>) -> Val<'b>) -> Val<'b> {
-    if word.uniform_bits() == Some(0) { word } else { shift(word) }
+    if word.uniform_bits() == Some(0) {
+        word
+    } else {
+        shift(word)
+    }
 }

@@ -29,7 +29,11 @@ fn mirrored_if<'b>(condition: Val<'b>, angle: Val<'b>) -> Val<'b> {
 }
 
 pub fn atan(x: Val<'_>) -> Val<'_> {
-    if is_native(x) { x.unary(Op::Atan) } else { angle_of(x.abs(), x.literal(1.0)).signed_like(x) }
+    if is_native(x) {
+        x.unary(Op::Atan)
+    } else {
+        angle_of(x.abs(), x.literal(1.0)).signed_like(x)
+    }
 }
 
 pub fn atan2<'b>(y: Val<'b>, x: Val<'b>) -> Val<'b> {
@@ -38,7 +42,9 @@ pub fn atan2<'b>(y: Val<'b>, x: Val<'b>) -> Val<'b> {
     }
     let (rise, run) = (y.abs(), x.abs());
     // Vulkan may divide by multiplying with a reciprocal, which vanishes for the largest divisors.
-    let scale = (rise + run).greater(2_f64.powi(x.largest_exponent() - 1)).select(x.literal(0.25), 1.0);
+    let scale = (rise + run)
+        .greater(2_f64.powi(x.largest_exponent() - 1))
+        .select(x.literal(0.25), 1.0);
     // Two zeros or two infinities have no quotient.
     let on_diagonal = run.equals(0.0).select(run, FRAC_PI_2 / 2.0);
     let angle = angle_of(rise * scale, run * scale).except(rise.equals(run), on_diagonal);
@@ -46,11 +52,19 @@ pub fn atan2<'b>(y: Val<'b>, x: Val<'b>) -> Val<'b> {
 }
 
 pub fn asin(x: Val<'_>) -> Val<'_> {
-    if is_native(x) { x.unary(Op::Asin) } else { angle_of(x.abs(), other_leg(x)).signed_like(x) }
+    if is_native(x) {
+        x.unary(Op::Asin)
+    } else {
+        angle_of(x.abs(), other_leg(x)).signed_like(x)
+    }
 }
 
 pub fn acos(x: Val<'_>) -> Val<'_> {
-    if is_native(x) { x.unary(Op::Acos) } else { mirrored_if(x.less(0.0), angle_of(other_leg(x), x.abs())) }
+    if is_native(x) {
+        x.unary(Op::Acos)
+    } else {
+        mirrored_if(x.less(0.0), angle_of(other_leg(x), x.abs()))
+    }
 }
 
 /// sqrt(1 - x^2), without cancellation near 1.

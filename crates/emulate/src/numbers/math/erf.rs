@@ -22,7 +22,11 @@ pub fn erf(x: Val<'_>) -> Val<'_> {
     let size = x.abs().capped(LIMIT);
     let square = size * size;
     let far = x.literal(1.0) - scaled_complement(size) * exp(-square);
-    far.except(size.less(1.0), size.mul_add(polynomial::ERF.at(square), size)).signed_like(x)
+    far.except(
+        size.less(1.0),
+        size.mul_add(polynomial::ERF.at(square), size),
+    )
+    .signed_like(x)
 }
 
 pub fn erfc(x: Val<'_>) -> Val<'_> {

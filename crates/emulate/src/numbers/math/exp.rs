@@ -13,7 +13,10 @@ use std::f64::consts::{LN_2, LOG2_E};
 
 /// ln 2 in two parts. The first is so short that its product with any exponent is exact.
 pub fn ln_2_parts(x: Val<'_>) -> [f64; 2] {
-    x.by_precision([0.693145751953125, 1.428606765330187e-6], [0.6931471805601177, -1.7239444525614835e-13])
+    x.by_precision(
+        [0.693145751953125, 1.428606765330187e-6],
+        [0.6931471805601177, -1.7239444525614835e-13],
+    )
 }
 
 /// 2^exponent (1 + linear + rest).
@@ -31,7 +34,10 @@ impl<'b> Exponential<'b> {
 
     /// For an argument with more digits than a float has.
     pub fn of_pair(x: Pair<'b>) -> Self {
-        Self::of_sum(x.high, Some(x.low.except(!x.high.abs().less(limit(x.high)), 0.0)))
+        Self::of_sum(
+            x.high,
+            Some(x.low.except(!x.high.abs().less(limit(x.high)), 0.0)),
+        )
     }
 
     fn of_sum(x: Val<'b>, tail: Option<Val<'b>>) -> Self {
@@ -44,11 +50,18 @@ impl<'b> Exponential<'b> {
 
     fn from_reduced(n: Val<'b>, high: Val<'b>, low: Val<'b>) -> Self {
         let r = high + low;
-        Self { exponent: n.to_i32(), linear: high, rest: (r * r).mul_add(polynomial::EXP.at(r), low) }
+        Self {
+            exponent: n.to_i32(),
+            linear: high,
+            rest: (r * r).mul_add(polynomial::EXP.at(r), low),
+        }
     }
 
     pub fn halved(self) -> Self {
-        Self { exponent: self.exponent - 1, ..self }
+        Self {
+            exponent: self.exponent - 1,
+            ..self
+        }
     }
 
     pub fn value(self) -> Val<'b> {
@@ -57,12 +70,17 @@ impl<'b> Exponential<'b> {
 
     /// Rounds only once, so that a result which a float can hold comes out exactly.
     pub fn precise_value(self) -> Val<'b> {
-        Pair::ordered_sum(self.linear.literal(1.0), self.linear).plus_small(self.rest).rounded().scaled(self.exponent)
+        Pair::ordered_sum(self.linear.literal(1.0), self.linear)
+            .plus_small(self.rest)
+            .rounded()
+            .scaled(self.exponent)
     }
 
     /// The value less one, for an argument above -100 or so.
     pub fn minus_one(self) -> Val<'b> {
-        let scaled_one = self.linear.power_of_two(-self.exponent.min(2 * self.linear.digits()));
+        let scaled_one = self
+            .linear
+            .power_of_two(-self.exponent.min(2 * self.linear.digits()));
         (self.linear.literal(1.0) - scaled_one + self.linear + self.rest).scaled(self.exponent)
     }
 }
@@ -87,7 +105,9 @@ pub fn exp(x: Val<'_>) -> Val<'_> {
     // grows again, and `Exp` overflows or vanishes by itself.
     let [ln_2_high, ln_2_low] = ln_2_parts(x);
     let n = (x * LOG2_E).unary(Op::RoundEven).min(127.0).max(-126.0);
-    n.mul_add(-ln_2_low, n.mul_add(-ln_2_high, x)).unary(Op::Exp) * n.unary(Op::Exp2)
+    n.mul_add(-ln_2_low, n.mul_add(-ln_2_high, x))
+        .unary(Op::Exp)
+        * n.unary(Op::Exp2)
 }
 
 pub fn exp2(x: Val<'_>) -> Val<'_> {
@@ -101,5 +121,8 @@ pub fn exp2(x: Val<'_>) -> Val<'_> {
 
 pub fn expm1(x: Val<'_>) -> Val<'_> {
     let vanished = -f64::from(x.digits());
-    Exponential::of(x).minus_one().except(x.less(vanished), -1.0).except(x.equals(0.0), x)
+    Exponential::of(x)
+        .minus_one()
+        .except(x.less(vanished), -1.0)
+        .except(x.equals(0.0), x)
 }

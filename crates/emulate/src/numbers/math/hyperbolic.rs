@@ -24,7 +24,9 @@ pub fn sinh(x: Val<'_>) -> Val<'_> {
     let size = x.abs();
     let growth = Exponential::of(size);
     let t = growth.minus_one();
-    ((t + t / (t + 1.0)) * 0.5).except(size.greater(one_sided(x)), growth.halved().value()).signed_like(x)
+    ((t + t / (t + 1.0)) * 0.5)
+        .except(size.greater(one_sided(x)), growth.halved().value())
+        .signed_like(x)
 }
 
 pub fn cosh(x: Val<'_>) -> Val<'_> {

@@ -12,7 +12,11 @@ pub struct Polynomial(&'static [f64], &'static [f64]);
 impl Polynomial {
     pub fn at<'b>(&self, x: Val<'b>) -> Val<'b> {
         let coefficients = x.by_precision(self.0, self.1);
-        coefficients[1..].iter().fold(x.literal(coefficients[0]), |sum, &coefficient| sum.mul_add(x, coefficient))
+        coefficients[1..]
+            .iter()
+            .fold(x.literal(coefficients[0]), |sum, &coefficient| {
+                sum.mul_add(x, coefficient)
+            })
     }
 }
 

@@ -37,8 +37,14 @@ pub fn pow<'b>(x: Val<'b>, y: Val<'b>) -> Val<'b> {
     positive_power(size, y)
         .except(size.equals(0.0) | !size.is_finite() | !y.is_finite(), limit)
         .negated_if(x.sign_bit() & is_odd)
-        .except((x.less(0.0) & size.is_finite() & !is_whole(y)) | x.is_nan() | y.is_nan(), f64::NAN)
-        .except(y.equals(0.0) | x.equals(1.0) | (size.equals(1.0) & y.is_infinite()), 1.0)
+        .except(
+            (x.less(0.0) & size.is_finite() & !is_whole(y)) | x.is_nan() | y.is_nan(),
+            f64::NAN,
+        )
+        .except(
+            y.equals(0.0) | x.equals(1.0) | (size.equals(1.0) & y.is_infinite()),
+            1.0,
+        )
 }
 
 /// For a positive, finite base and a finite exponent.
@@ -49,7 +55,8 @@ fn positive_power<'b>(x: Val<'b>, y: Val<'b>) -> Val<'b> {
     // The bound changes no result, and keeps the exact product from overflowing.
     let bound = 2_f64.powi(2 * x.digits());
     let (logarithm, y) = (precise_log(x), y.min(bound).max(-bound));
-    Exponential::of_pair(Pair::product(logarithm.high, y).plus_small(logarithm.low * y)).precise_value()
+    Exponential::of_pair(Pair::product(logarithm.high, y).plus_small(logarithm.low * y))
+        .precise_value()
 }
 
 pub fn cbrt(x: Val<'_>) -> Val<'_> {
@@ -61,7 +68,9 @@ pub fn cbrt(x: Val<'_>) -> Val<'_> {
     // The rest is from 1 to 8. Each of Newton's steps doubles the digits of the polynomial's guess.
     let newton_step = |root, _| (cube / (root * root) - root).mul_add(1.0 / 3.0, root);
     let root = (0..x.by_precision(2, 3)).fold(polynomial::CBRT.at(cube), newton_step);
-    (root * x.power_of_two(third)).signed_like(x).except(x.equals(0.0) | !x.is_finite(), x)
+    (root * x.power_of_two(third))
+        .signed_like(x)
+        .except(x.equals(0.0) | !x.is_finite(), x)
 }
 
 /// `math.ipowi`. A negative exponent truncates to 0 unless the base is 1 or -1.
@@ -76,7 +85,8 @@ pub fn of_integer<'b>(base: Num<'b>, exponent: Num<'b>) -> Num<'b> {
 pub fn of_float<'b>(base: Num<'b>, exponent: Num<'b>) -> Num<'b> {
     let one = base.with(base.val.literal(1.0));
     let power = by_squaring(base, exponent, one, |a, b| a.float(Op::FMul, b));
-    one.float(Op::FDiv, power).if_else(exponent.is_negative(), power)
+    one.float(Op::FDiv, power)
+        .if_else(exponent.is_negative(), power)
 }
 
 /// `base` to the magnitude of `exponent`.
@@ -89,10 +99,22 @@ fn by_squaring<'b>(
     let exponent = exponent.magnitude();
     let step = |[power, square, bits]: [Num<'b>; 3]| {
         let is_odd = bits.resize(Element::BOOL, Extension::Any).val;
-        let product = if power == one { square } else { multiply(power, square) };
-        [product.if_else(is_odd, power), multiply(square, square), bits.int(Op::ShiftRightLogical, bits.literal(1))]
+        let product = if power == one {
+            square
+        } else {
+            multiply(power, square)
+        };
+        [
+            product.if_else(is_odd, power),
+            multiply(square, square),
+            bits.int(Op::ShiftRightLogical, bits.literal(1)),
+        ]
     };
-    let mut state = [one, base, exponent.resize(Element::Int(exponent.width().max(2)), Extension::Zero)];
+    let mut state = [
+        one,
+        base,
+        exponent.resize(Element::Int(exponent.width().max(2)), Extension::Zero),
+    ];
     // A constant exponent folds, and the loop runs here. Any other needs a loop on the device.
     while state[2].is_nonzero().as_boolean() == Some(true) {
         state = step(state);
@@ -100,8 +122,11 @@ fn by_squaring<'b>(
     if state[2].is_nonzero().as_boolean() == Some(false) {
         return state[0];
     }
-    let typed = |values: &[Val<'b>]| [0, 1, 2].map(|position| state[position].with(values[position]));
+    let typed =
+        |values: &[Val<'b>]| [0, 1, 2].map(|position| state[position].with(values[position]));
     let values = |state: [Num<'b>; 3]| state.map(|number| number.val);
     let goes_on = |now: &[Val<'b>]| typed(now)[2].is_nonzero().any();
-    typed(&base.b().loop_while(&values(state), goes_on, |now| values(step(typed(now)))[..].into()))[0]
+    typed(&base.b().loop_while(&values(state), goes_on, |now| {
+        values(step(typed(now)))[..].into()
+    }))[0]
 }

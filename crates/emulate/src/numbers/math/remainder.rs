@@ -14,7 +14,10 @@ use spirvify_types::Element;
 pub fn whole_significand(x: Val<'_>) -> (Num<'_>, Val<'_>) {
     let ((significand, exponent), places) = (x.decomposed(1.0), x.digits() - 1);
     let whole = Num::from(significand * 2_f64.powi(places));
-    (whole.float_to_int(Element::Int(whole.width()), Extension::Zero), exponent - places)
+    (
+        whole.float_to_int(Element::Int(whole.width()), Extension::Zero),
+        exponent - places,
+    )
 }
 
 pub fn remainder<'b>(x: Val<'b>, y: Val<'b>) -> Val<'b> {
@@ -22,21 +25,40 @@ pub fn remainder<'b>(x: Val<'b>, y: Val<'b>) -> Val<'b> {
         return x.binary(Op::FRem, y);
     }
     let (size, modulus) = (x.abs(), y.abs());
-    let ((dividend, exponent), (divisor, unit)) = (whole_significand(size), whole_significand(modulus));
+    let ((dividend, exponent), (divisor, unit)) =
+        (whole_significand(size), whole_significand(modulus));
     let spare_bits = dividend.width() as i32 - x.digits();
     let whole = shifted_remainder(dividend, (exponent - unit).max(0), divisor, spare_bits);
-    let result = whole.int_to_float(x.scalar().into(), Extension::Zero).val.scaled(unit).signed_like(x);
-    result.except(size.less(modulus), x).except(!(size.is_finite() & modulus.greater(0.0)), f64::NAN)
+    let result = whole
+        .int_to_float(x.scalar().into(), Extension::Zero)
+        .val
+        .scaled(unit)
+        .signed_like(x);
+    result
+        .except(size.less(modulus), x)
+        .except(!(size.is_finite() & modulus.greater(0.0)), f64::NAN)
 }
 
 /// `(dividend << shift) % divisor`, taking as much of the shift at a time as there is room for.
-fn shifted_remainder<'b>(dividend: Num<'b>, shift: Val<'b>, divisor: Num<'b>, spare_bits: i32) -> Num<'b> {
+fn shifted_remainder<'b>(
+    dividend: Num<'b>,
+    shift: Val<'b>,
+    divisor: Num<'b>,
+    spare_bits: i32,
+) -> Num<'b> {
     let reduce = |state: &[Val<'b>]| {
         let step = state[1].min(spare_bits);
         let amount = Num::from(step).resize(dividend.element, Extension::Zero);
-        let rest = dividend.with(state[0]).int(Op::ShiftLeftLogical, amount).int(Op::UMod, divisor);
+        let rest = dividend
+            .with(state[0])
+            .int(Op::ShiftLeftLogical, amount)
+            .int(Op::UMod, divisor);
         [rest.val, state[1] - step][..].into()
     };
     let start = [dividend.int(Op::UMod, divisor).val, shift];
-    dividend.with(shift.b.loop_while(&start, |state| state[1].greater(0).any(), reduce)[0])
+    dividend.with(
+        shift
+            .b
+            .loop_while(&start, |state| state[1].greater(0).any(), reduce)[0],
+    )
 }

@@ -14,7 +14,11 @@ use spirvify_ir::{FastMath, Op, Val};
 
 /// A format of 16 bits or more has the whole numbers next to each of its values; a smaller one may not.
 pub fn whole<'b>(x: Num<'b>, round: fn(Val<'b>) -> Val<'b>) -> Num<'b> {
-    if x.width() >= 16 { x.with(round(x.val)) } else { x.rounded(round(x.val)) }
+    if x.width() >= 16 {
+        x.with(round(x.val))
+    } else {
+        x.rounded(round(x.val))
+    }
 }
 
 pub fn floor(x: Val<'_>) -> Val<'_> {
@@ -41,11 +45,19 @@ pub fn half_away(x: Val<'_>) -> Val<'_> {
     let size = x.abs();
     let whole = size.unary(Op::Floor);
     let nearest = whole.except((size - whole).at_least(0.5), whole + 1.0);
-    if is_sign_at_risk(x) { nearest.with_sign_of(x) } else { nearest.signed_like(x) }
+    if is_sign_at_risk(x) {
+        nearest.with_sign_of(x)
+    } else {
+        nearest.signed_like(x)
+    }
 }
 
 fn keep_sign<'b>(rounded: Val<'b>, x: Val<'b>) -> Val<'b> {
-    if is_sign_at_risk(x) { rounded.with_sign_of(x) } else { rounded }
+    if is_sign_at_risk(x) {
+        rounded.with_sign_of(x)
+    } else {
+        rounded
+    }
 }
 
 /// Whether the sign of a zero matters, and the driver may lose it.
@@ -73,12 +85,31 @@ mod tests {
 
     #[test]
     fn each_op_rounds_as_the_host_does_and_keeps_the_sign_of_zero() {
-        let sizes = [0.0, 1e-7, 0.3, 0.49999997, 0.5, 0.7, 1.0, 1.5, 2.5, 1023.5, 8388609.0, 1e300, f64::NAN];
+        let sizes = [
+            0.0,
+            1e-7,
+            0.3,
+            0.49999997,
+            0.5,
+            0.7,
+            1.0,
+            1.5,
+            2.5,
+            1023.5,
+            8388609.0,
+            1e300,
+            f64::NAN,
+        ];
         for target in ["base+Float64", "base+Float16+Float64", "full", "opencl"] {
             let module = module(target);
-            for (format, (name, reference)) in FORMATS.into_iter().flat_map(|format| OPS.map(|op| (format, op))) {
+            for (format, (name, reference)) in FORMATS
+                .into_iter()
+                .flat_map(|format| OPS.map(|op| (format, op)))
+            {
                 let element = Element::Float(format);
-                let Element::Float(holder) = format.holder(&module.target).into() else { unreachable!() };
+                let Element::Float(holder) = format.holder(&module.target).into() else {
+                    unreachable!()
+                };
                 // The operand is the second lane of a vector, and its negative the first.
                 let mut kernel = Kernel::new(&module, &[element], |b, x| {
                     let pair = x[0].with(b.assemble(&[(-x[0].val, 0), (x[0].val, 0)]));
@@ -87,7 +118,10 @@ mod tests {
                 for value in sizes.into_iter().flat_map(|size| [size, -size]) {
                     let value = format.decode(format.encode(value));
                     let found = holder.decode(kernel.run(&[holder.encode(value).into()]) as u64);
-                    assert!(is_same_float(found, reference(value)), "{name} {value:?}: {format} on {target} is {found:?}");
+                    assert!(
+                        is_same_float(found, reference(value)),
+                        "{name} {value:?}: {format} on {target} is {found:?}"
+                    );
                 }
             }
         }
@@ -97,11 +131,17 @@ mod tests {
     #[test]
     fn the_sign_comes_from_an_integer_instruction() {
         for target in ["base+Float16+Float64", "full"] {
-            for (format, (name, _)) in FORMATS.into_iter().flat_map(|format| OPS.map(|op| (format, op))) {
+            for (format, (name, _)) in FORMATS
+                .into_iter()
+                .flat_map(|format| OPS.map(|op| (format, op)))
+            {
                 Kernel::new(&module(target), &[Element::Float(format)], |_, x| {
                     let result = Rule::compute(name, x, x[0].element);
                     let mut source = result.val;
-                    while matches!(source.op(), Op::Bitcast | Op::CompositeExtract | Op::CompositeConstruct) {
+                    while matches!(
+                        source.op(),
+                        Op::Bitcast | Op::CompositeExtract | Op::CompositeConstruct
+                    ) {
                         source = *source.operands().last().unwrap();
                     }
                     assert_eq!(source.op(), Op::BitwiseOr, "{name} {format} on {target}");

@@ -97,20 +97,33 @@ mod tests {
     #[test]
     fn the_sequences_are_close_to_the_functions_of_the_host() {
         let mut random = fastrand::Rng::with_seed(1);
-        for (target, format) in [("base", FloatFormat::F32), ("base+Float64", FloatFormat::F64), ("full", FloatFormat::F64)] {
+        for (target, format) in [
+            ("base", FloatFormat::F32),
+            ("base+Float64", FloatFormat::F64),
+            ("full", FloatFormat::F64),
+        ] {
             let element = Element::Float(format);
             for &(name, tolerance, reference) in FUNCTIONS {
-                let mut kernel = Kernel::new(&module(target), &[element; 3], |_, x| Rule::compute(name, x, element));
+                let mut kernel = Kernel::new(&module(target), &[element; 3], |_, x| {
+                    Rule::compute(name, x, element)
+                });
                 for _ in 0..300 {
                     let bits = [(); 3].map(|()| {
                         let largest_exponent = if random.bool() { 4 } else { 40 };
-                        format.encode((random.f64() - 0.5) * 2_f64.powi(random.i32(-8..largest_exponent)))
+                        format.encode(
+                            (random.f64() - 0.5) * 2_f64.powi(random.i32(-8..largest_exponent)),
+                        )
                     });
                     let [x, y, z] = bits.map(|bits| format.decode(bits));
-                    let (found, expected) = (kernel.run(&bits.map(u128::from)) as u64, format.encode(reference(x, y, z)));
-                    let (found_value, expected_value) = (format.decode(found), format.decode(expected));
+                    let (found, expected) = (
+                        kernel.run(&bits.map(u128::from)) as u64,
+                        format.encode(reference(x, y, z)),
+                    );
+                    let (found_value, expected_value) =
+                        (format.decode(found), format.decode(expected));
                     assert!(
-                        found.abs_diff(expected) <= tolerance || is_same_float(found_value, expected_value),
+                        found.abs_diff(expected) <= tolerance
+                            || is_same_float(found_value, expected_value),
                         "{name}({x:e}, {y:e}, {z:e}): {format} on {target} is {found_value:e}, not {expected_value:e}"
                     );
                 }

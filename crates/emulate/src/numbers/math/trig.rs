@@ -33,7 +33,9 @@ pub fn sin_cos(x: Val<'_>) -> [Val<'_>; 2] {
     // Each quarter turn takes (sin, cos) to (cos, -sin).
     let (is_odd, is_opposite) = (quadrant.low_bit(), (quadrant & 2).differs(0));
     [
-        is_odd.select(cosine, sine).negated_if(is_opposite ^ x.sign_bit()),
+        is_odd
+            .select(cosine, sine)
+            .negated_if(is_opposite ^ x.sign_bit()),
         is_odd.select(sine, cosine).negated_if(is_opposite ^ is_odd),
     ]
 }
@@ -51,18 +53,37 @@ fn reduced(x: Val<'_>) -> [Val<'_>; 2] {
     let near = x.b.bundle(&reduced_in_floats(x));
     // The reduction in integers is long, so it runs only if a lane needs it.
     let is_far = x.greater(x.by_precision(1024.0, 1048576.0)) & x.less(f64::INFINITY);
-    let both = x.b.choose_or(is_far.any(), || is_far.select(x.b.bundle(&reduced_in_integers(x)), near), near);
+    let both = x.b.choose_or(
+        is_far.any(),
+        || is_far.select(x.b.bundle(&reduced_in_integers(x)), near),
+        near,
+    );
     [both.operand(0), both.operand(1)]
 }
 
 /// Takes away pi / 2 in parts that are so short that their products with the count are exact.
 fn reduced_in_floats(x: Val<'_>) -> [Val<'_>; 2] {
     let parts = x.by_precision(
-        [1.57080078125, -4.454515874385834e-6, 6.077272018956137e-11, -1.7151245100058819e-15],
-        [1.5707963267341256, 6.077100506303966e-11, 2.0222662487111665e-21, 8.4784276603689e-32],
+        [
+            1.57080078125,
+            -4.454515874385834e-6,
+            6.077272018956137e-11,
+            -1.7151245100058819e-15,
+        ],
+        [
+            1.5707963267341256,
+            6.077100506303966e-11,
+            2.0222662487111665e-21,
+            8.4784276603689e-32,
+        ],
     );
     let count = (x * FRAC_2_PI).unary(Op::RoundEven);
-    [count.to_i32(), parts.into_iter().fold(x, |angle, part: f64| count.mul_add(-part, angle))]
+    [
+        count.to_i32(),
+        parts
+            .into_iter()
+            .fold(x, |angle, part: f64| count.mul_add(-part, angle)),
+    ]
 }
 
 /// Multiplies by 2 / pi in fixed point, with two bits before the point. The bits of 2 / pi that would
@@ -72,17 +93,30 @@ fn reduced_in_integers(x: Val<'_>) -> [Val<'_>; 2] {
     let (table, width) = (two_over_pi(x), 3 * significand.width());
     // The exponent picks a window of the table, three times as wide as the float.
     let shift = Num::from(exponent.literal(table.width() + 2 - width) - exponent);
-    let window = table.int(Op::ShiftRightLogical, shift.resize(table.element, Extension::Zero));
-    let [window, significand] = [window, significand].map(|n| n.resize(Element::Int(width), Extension::Zero));
+    let window = table.int(
+        Op::ShiftRightLogical,
+        shift.resize(table.element, Extension::Zero),
+    );
+    let [window, significand] =
+        [window, significand].map(|n| n.resize(Element::Int(width), Extension::Zero));
     let turns = window.int(Op::IMul, significand);
     // The top two bits, rounded, count quarter turns. The rest, read as signed, is the way from the nearest one.
     let quadrant = (turns.bit_field(width - 32, 32).val + (1 << 29)) >> 30;
-    let fraction = turns.int(Op::ShiftLeftLogical, turns.literal(2)).int_to_float(x.scalar().into(), Extension::Sign);
-    [quadrant, fraction.val * (FRAC_PI_2 / 2_f64.powi(width as i32))]
+    let fraction = turns
+        .int(Op::ShiftLeftLogical, turns.literal(2))
+        .int_to_float(x.scalar().into(), Extension::Sign);
+    [
+        quadrant,
+        fraction.val * (FRAC_PI_2 / 2_f64.powi(width as i32)),
+    ]
 }
 
 /// As many bits as the largest float of `x`'s type needs.
 fn two_over_pi(x: Val<'_>) -> Num<'_> {
     let words = &TWO_OVER_PI[TWO_OVER_PI.len() - x.by_precision(4, 19)..];
-    Num::constant(x.b, Element::Int(64 * words.len() as u32), &words.repeat(x.lanes()))
+    Num::constant(
+        x.b,
+        Element::Int(64 * words.len() as u32),
+        &words.repeat(x.lanes()),
+    )
 }

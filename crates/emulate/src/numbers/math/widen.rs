@@ -11,8 +11,12 @@ use spirvify_ir::{FastMath, Val};
 
 impl<'b> Num<'b> {
     /// Results of this float's format, computed from its value as an f32 or an f64.
-    pub(super) fn computed<const N: usize>(self, compute: impl FnOnce(Val<'b>) -> [Val<'b>; N]) -> [Self; N] {
-        uncontracted(self.val, || compute(self.widened().val)).map(|val| Self::from(val).convert_float(self.element))
+    pub(super) fn computed<const N: usize>(
+        self,
+        compute: impl FnOnce(Val<'b>) -> [Val<'b>; N],
+    ) -> [Self; N] {
+        uncontracted(self.val, || compute(self.widened().val))
+            .map(|val| Self::from(val).convert_float(self.element))
     }
 
     pub(super) fn mapped(self, compute: impl FnOnce(Val<'b>) -> Val<'b>) -> Self {
@@ -24,8 +28,17 @@ impl<'b> Num<'b> {
         self.mapped(|x| x.b.routine(name, &[x], |x| [compute(x[0])].into())[0])
     }
 
-    pub(super) fn function_with(self, name: &'static str, other: Self, compute: for<'r> fn(Val<'r>, Val<'r>) -> Val<'r>) -> Self {
-        self.mapped(|x| x.b.routine(name, &[x, other.widened().val], |x| [compute(x[0], x[1])].into())[0])
+    pub(super) fn function_with(
+        self,
+        name: &'static str,
+        other: Self,
+        compute: for<'r> fn(Val<'r>, Val<'r>) -> Val<'r>,
+    ) -> Self {
+        self.mapped(|x| {
+            x.b.routine(name, &[x, other.widened().val], |x| {
+                [compute(x[0], x[1])].into()
+            })[0]
+        })
     }
 }
 
