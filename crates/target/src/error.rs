@@ -17,7 +17,10 @@ pub type Result<T> = std::result::Result<T, Error>;
 impl Error {
     #[cold]
     pub fn new(reason: fmt::Arguments) -> Self {
-        Self(Box::new(Cause { reason: reason.to_string(), ty: None }))
+        Self(Box::new(Cause {
+            reason: reason.to_string(),
+            ty: None,
+        }))
     }
 
     pub fn about(mut self, ty: impl fmt::Display) -> Self {
@@ -45,4 +48,3 @@ macro_rules! refuse {
         return Err($crate::Error::new(format_args!($($reason)*)))
     };
 }
-

@@ -1,7 +1,9 @@
 //! What differs between Vulkan's SPIR-V and OpenCL's, as data. The lowering asks for the fact that it
 //! needs and never for the API, so another flavour is one more constant here.
 
-use spirv::{BuiltIn, Capability, ExecutionModel, MemoryModel, MemorySemantics, Scope, StorageClass};
+use spirv::{
+    BuiltIn, Capability, ExecutionModel, MemoryModel, MemorySemantics, Scope, StorageClass,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Api {
@@ -124,12 +126,19 @@ impl Flavor {
 
     /// The flavour of a target or a binary with these capabilities.
     pub fn of(capabilities: &[Capability]) -> &'static Self {
-        if capabilities.contains(&Capability::Kernel) { &Self::OPENCL } else { &Self::VULKAN }
+        if capabilities.contains(&Capability::Kernel) {
+            &Self::OPENCL
+        } else {
+            &Self::VULKAN
+        }
     }
 
     /// The storage class that this flavour uses for `class`.
     pub fn storage_class(&self, class: StorageClass) -> StorageClass {
-        let row = self.substitutes.iter().find(|&&(lacking, _)| lacking == class);
+        let row = self
+            .substitutes
+            .iter()
+            .find(|&&(lacking, _)| lacking == class);
         row.map_or(class, |&(_, substitute)| substitute)
     }
 }

@@ -31,15 +31,29 @@ const VULKAN: Named = Named {
     subgroup_size: 32,
 };
 
-const BASE: Named = Named { name: "base", subgroup_size: 8, ..VULKAN };
+const BASE: Named = Named {
+    name: "base",
+    subgroup_size: 8,
+    ..VULKAN
+};
 
 const NAMED: &[Named] = &[
     VULKAN,
-    Named { name: "vulkan1.2", version: Version::V1_5, ..VULKAN },
+    Named {
+        name: "vulkan1.2",
+        version: Version::V1_5,
+        ..VULKAN
+    },
     Named {
         name: "vulkan1.3",
         version: Version::V1_6,
-        capabilities: &[Shader, GroupNonUniform, DotProduct, DotProductInputAll, DotProductInput4x8BitPacked],
+        capabilities: &[
+            Shader,
+            GroupNonUniform,
+            DotProduct,
+            DotProductInputAll,
+            DotProductInput4x8BitPacked,
+        ],
         ..VULKAN
     },
     Named {
@@ -49,7 +63,10 @@ const NAMED: &[Named] = &[
         extensions: &[],
         ..VULKAN
     },
-    Named { name: DEVICE, ..VULKAN },
+    Named {
+        name: DEVICE,
+        ..VULKAN
+    },
     BASE,
     Named {
         name: "full",
@@ -81,8 +98,15 @@ const NAMED: &[Named] = &[
 
 impl Named {
     fn target(&self) -> Target {
-        let extensions = self.extensions.iter().map(|&name| name.to_owned()).collect();
-        let limits = ResourceLimits { subgroup_size: self.subgroup_size, ..ResourceLimits::default() };
+        let extensions = self
+            .extensions
+            .iter()
+            .map(|&name| name.to_owned())
+            .collect();
+        let limits = ResourceLimits {
+            subgroup_size: self.subgroup_size,
+            ..ResourceLimits::default()
+        };
         Target::new(self.version, self.capabilities.to_vec(), extensions, limits)
     }
 }
@@ -107,9 +131,15 @@ impl FromStr for TargetName {
         let stem = text.split(['+', '-']).next().unwrap_or(text);
         let Some(named) = NAMED.iter().find(|named| named.name == stem) else {
             let names: Vec<_> = NAMED.iter().map(|named| named.name).collect();
-            refuse!("no target is named '{stem}'; there are: {}", names.join(", "));
+            refuse!(
+                "no target is named '{stem}'; there are: {}",
+                names.join(", ")
+            );
         };
-        Ok(Self { text: text.to_owned(), named })
+        Ok(Self {
+            text: text.to_owned(),
+            named,
+        })
     }
 }
 
@@ -136,7 +166,9 @@ impl TargetName {
 
     pub fn target(&self) -> Result<Target> {
         if self.asks_device() {
-            refuse!("only a tool that opens the device knows that target; give what `spirvify-run target` prints");
+            refuse!(
+                "only a tool that opens the device knows that target; give what `spirvify-run target` prints"
+            );
         }
         self.applied_to(self.named.target())
     }
@@ -172,7 +204,11 @@ impl TargetName {
                 so_far = so_far.with(capability);
             }
         }
-        for extension in target.extensions().iter().filter(|extension| !so_far.has_extension(extension)) {
+        for extension in target
+            .extensions()
+            .iter()
+            .filter(|extension| !so_far.has_extension(extension))
+        {
             name.text += &format!("+{extension}");
         }
         for (limit, numbers) in { target.limits }.by_name() {
@@ -196,10 +232,18 @@ fn with_limit(mut target: Target, name: &str, numbers: &str) -> Result<Target> {
     let mut limits = target.limits.by_name();
     let names = limits.each_ref().map(|(name, _)| *name);
     let Some((_, limit)) = limits.iter_mut().find(|(known, _)| *known == name) else {
-        refuse!("no limit is named '{name}'; there are: {}", names.join(", "));
+        refuse!(
+            "no limit is named '{name}'; there are: {}",
+            names.join(", ")
+        );
     };
     // MLIR keeps each limit in a signed 32-bit integer.
-    let parse = |number: &str| number.parse().ok().filter(|number| (1..=i32::MAX as u32).contains(number));
+    let parse = |number: &str| {
+        number
+            .parse()
+            .ok()
+            .filter(|number| (1..=i32::MAX as u32).contains(number))
+    };
     match numbers.split('x').map(parse).collect::<Option<Vec<_>>>() {
         Some(numbers) if numbers.len() == limit.len() => limit.copy_from_slice(&numbers),
         _ if limit.len() == 1 => refuse!("{name} takes a positive number"),
@@ -242,8 +286,12 @@ impl<'a> Feature<'a> {
 
     fn is_only_implied_in(self, target: &Target) -> bool {
         match self {
-            Self::Capability(capability) => target.has(capability) && !target.capabilities().contains(&capability),
-            Self::Extension(name) => target.has_extension(name) && !target.extensions().iter().any(|e| e == name),
+            Self::Capability(capability) => {
+                target.has(capability) && !target.capabilities().contains(&capability)
+            }
+            Self::Extension(name) => {
+                target.has_extension(name) && !target.extensions().iter().any(|e| e == name)
+            }
         }
     }
 }
@@ -287,15 +335,23 @@ mod tests {
     #[test]
     fn a_bad_word_is_named() {
         assert!(error("vulkan").starts_with("no target is named 'vulkan'; there are: vulkan1.1,"));
-        assert_eq!(error("base+Int46"), "'Int46' is neither a capability nor an extension");
+        assert_eq!(
+            error("base+Int46"),
+            "'Int46' is neither a capability nor an extension"
+        );
         assert!(error("base+lanes=4").starts_with("no limit is named 'lanes'"));
-        assert_eq!(error("base+subgroup_size=0"), "subgroup_size takes a positive number");
+        assert_eq!(
+            error("base+subgroup_size=0"),
+            "subgroup_size takes a positive number"
+        );
         assert!(error("base+max_compute_workgroup_size=4x4").contains("three positive numbers"));
     }
 
     #[test]
     fn a_target_survives_its_name() {
-        let original = target("vulkan1.2+Int8+DenormPreserve+subgroup_size=64+max_compute_workgroup_size=8x4x2");
+        let original = target(
+            "vulkan1.2+Int8+DenormPreserve+subgroup_size=64+max_compute_workgroup_size=8x4x2",
+        );
         assert_eq!(original.limits.max_workgroup_size, [8, 4, 2]);
         assert_eq!(TargetName::of(&original).target().unwrap(), original);
     }

@@ -28,10 +28,19 @@ impl ResourceLimits {
     /// The limits that a target's name can set, under MLIR's names for them.
     pub(crate) fn by_name(&mut self) -> [(&'static str, &mut [u32]); 4] {
         [
-            ("max_compute_shared_memory_size", std::slice::from_mut(&mut self.max_workgroup_bytes)),
-            ("max_compute_workgroup_invocations", std::slice::from_mut(&mut self.max_workgroup_invocations)),
+            (
+                "max_compute_shared_memory_size",
+                std::slice::from_mut(&mut self.max_workgroup_bytes),
+            ),
+            (
+                "max_compute_workgroup_invocations",
+                std::slice::from_mut(&mut self.max_workgroup_invocations),
+            ),
             ("max_compute_workgroup_size", &mut self.max_workgroup_size),
-            ("subgroup_size", std::slice::from_mut(&mut self.subgroup_size)),
+            (
+                "subgroup_size",
+                std::slice::from_mut(&mut self.subgroup_size),
+            ),
         ]
     }
 }

@@ -16,10 +16,21 @@ pub enum Scalar {
 }
 
 impl Scalar {
-    pub const ALL: [Self; 8] = [Self::Bool, Self::I8, Self::I16, Self::I32, Self::I64, Self::F16, Self::F32, Self::F64];
+    pub const ALL: [Self; 8] = [
+        Self::Bool,
+        Self::I8,
+        Self::I16,
+        Self::I32,
+        Self::I64,
+        Self::F16,
+        Self::F32,
+        Self::F64,
+    ];
 
     pub fn integer(width: u32) -> Option<Self> {
-        [Self::I32, Self::I64, Self::I16, Self::I8].into_iter().find(|scalar| scalar.width() == width)
+        [Self::I32, Self::I64, Self::I16, Self::I8]
+            .into_iter()
+            .find(|scalar| scalar.width() == width)
     }
 
     pub fn width(self) -> u32 {
@@ -61,8 +72,11 @@ impl Scalar {
 
 impl fmt::Display for Scalar {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", if self.is_float() { 'f' } else { 'i' }, self.width())
+        write!(
+            f,
+            "{}{}",
+            if self.is_float() { 'f' } else { 'i' },
+            self.width()
+        )
     }
 }
-
-

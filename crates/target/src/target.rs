@@ -41,13 +41,25 @@ pub fn implied_capabilities(capability: Capability) -> Vec<Capability> {
 
 impl Target {
     /// `index` has 32 bits.
-    pub fn new(version: Version, capabilities: Vec<Capability>, extensions: Vec<String>, limits: ResourceLimits) -> Self {
+    pub fn new(
+        version: Version,
+        capabilities: Vec<Capability>,
+        extensions: Vec<String>,
+        limits: ResourceLimits,
+    ) -> Self {
         let mut all = capabilities.clone();
-        all.extend(capabilities.iter().flat_map(|&capability| implied_capabilities(capability)));
+        all.extend(
+            capabilities
+                .iter()
+                .flat_map(|&capability| implied_capabilities(capability)),
+        );
 
         let mut scalars = 0;
         for scalar in Scalar::ALL {
-            if scalar.capability().is_none_or(|needed| all.contains(&needed)) {
+            if scalar
+                .capability()
+                .is_none_or(|needed| all.contains(&needed))
+            {
                 scalars |= 1 << scalar as u8;
             }
         }
@@ -62,7 +74,11 @@ impl Target {
             flavor: Flavor::of(&all),
             available: all.into_iter().collect(),
             scalars,
-            vector_lengths: if has_vector16 { &[16, 8, 4, 3, 2, 1] } else { &[4, 3, 2, 1] },
+            vector_lengths: if has_vector16 {
+                &[16, 8, 4, 3, 2, 1]
+            } else {
+                &[4, 3, 2, 1]
+            },
         }
     }
 
@@ -145,14 +161,18 @@ impl Target {
     /// The error says that `user` needs the capability.
     pub fn require(&self, capability: Capability, user: impl Display) -> Result<()> {
         if !self.has(capability) {
-            refuse!("{user} needs the {capability:?} capability, which the target lacks; add it if the device has it");
+            refuse!(
+                "{user} needs the {capability:?} capability, which the target lacks; add it if the device has it"
+            );
         }
         Ok(())
     }
 
     pub fn require_extension(&self, name: &str, user: impl Display) -> Result<()> {
         if !self.has_extension(name) {
-            refuse!("{user} needs the {name} extension, which the target lacks; add it if the device has it");
+            refuse!(
+                "{user} needs the {name} extension, which the target lacks; add it if the device has it"
+            );
         }
         Ok(())
     }

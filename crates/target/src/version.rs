@@ -79,7 +79,9 @@ impl Version {
 
     /// Whether the extension is a part of this version, so that a module need not declare it.
     pub fn includes(self, extension: &str) -> bool {
-        PROMOTED.iter().any(|&(since, promoted)| since <= self && promoted.contains(&extension))
+        PROMOTED
+            .iter()
+            .any(|&(since, promoted)| since <= self && promoted.contains(&extension))
     }
 }
 
@@ -95,9 +97,14 @@ mod tests {
 
     #[test]
     fn each_version_maps_to_the_first_vulkan_that_takes_it() {
-        let vulkans: Vec<_> = (0..=6).map(|minor| Version { minor }.vulkan_minor()).collect();
+        let vulkans: Vec<_> = (0..=6)
+            .map(|minor| Version { minor }.vulkan_minor())
+            .collect();
         assert_eq!(vulkans, [1, 1, 1, 1, 2, 2, 3]);
-        assert_eq!([1, 2, 3, 4].map(|minor| Version::of_vulkan(minor).minor), [3, 5, 6, 6]);
+        assert_eq!(
+            [1, 2, 3, 4].map(|minor| Version::of_vulkan(minor).minor),
+            [3, 5, 6, 6]
+        );
     }
 
     #[test]

@@ -21,14 +21,19 @@ impl Element {
 
     pub fn integer(width: u32) -> Result<Self> {
         if !(1..=limits::INTEGER_WIDTH).contains(&width) {
-            refuse!("integers have 1 to {} bits; keep a wider number in a vector of limbs", limits::INTEGER_WIDTH);
+            refuse!(
+                "integers have 1 to {} bits; keep a wider number in a vector of limbs",
+                limits::INTEGER_WIDTH
+            );
         }
         Ok(Self::Int(width))
     }
 
     pub fn check_available(self, target: &Target) -> Result<()> {
         match self {
-            Self::Float(FloatFormat::F64) | Self::Complex(FloatFormat::F64) => target.require(Capability::Float64, "f64"),
+            Self::Float(FloatFormat::F64) | Self::Complex(FloatFormat::F64) => {
+                target.require(Capability::Float64, "f64")
+            }
             _ => Ok(()),
         }
     }
@@ -45,7 +50,11 @@ impl Element {
 
     /// How many 64-bit words a constant takes.
     pub fn words(self) -> usize {
-        if let Self::Complex(_) = self { 2 } else { self.width().div_ceil(64) as usize }
+        if let Self::Complex(_) = self {
+            2
+        } else {
+            self.width().div_ceil(64) as usize
+        }
     }
 
     pub fn is_float(self) -> bool {
@@ -58,7 +67,11 @@ impl Element {
 
     /// Replaces `index` with the integer that it is on the target.
     pub fn concrete(self, target: &Target) -> Self {
-        if self == Self::Index { Self::Int(target.index_width) } else { self }
+        if self == Self::Index {
+            Self::Int(target.index_width)
+        } else {
+            self
+        }
     }
 
     /// The device's type for the parts of a value, and how many there are.
@@ -69,10 +82,12 @@ impl Element {
         let available = |width| Scalar::integer(width).filter(|&scalar| target.has_scalar(scalar));
         match self {
             Self::BOOL => (Scalar::Bool, 1),
-            Self::Int(width) => match available(width).or_else(|| available(width.next_multiple_of(32))) {
-                Some(scalar) => (scalar, 1),
-                None => (Scalar::I32, width.div_ceil(32) as usize),
-            },
+            Self::Int(width) => {
+                match available(width).or_else(|| available(width.next_multiple_of(32))) {
+                    Some(scalar) => (scalar, 1),
+                    None => (Scalar::I32, width.div_ceil(32) as usize),
+                }
+            }
             Self::Index => self.concrete(target).parts(target),
             Self::Float(format) => (format.holder(target), 1),
             Self::Complex(format) => (format.holder(target), 2),
@@ -110,8 +125,13 @@ impl FromStr for Element {
         if let Some(width) = text.strip_prefix('i').and_then(|width| width.parse().ok()) {
             return Self::integer(width);
         }
-        let floats = FloatFormat::ALL.into_iter().flat_map(|format| [Self::Float(format), Self::Complex(format)]);
-        match floats.chain([Self::Index]).find(|element| element.to_string() == text) {
+        let floats = FloatFormat::ALL
+            .into_iter()
+            .flat_map(|format| [Self::Float(format), Self::Complex(format)]);
+        match floats
+            .chain([Self::Index])
+            .find(|element| element.to_string() == text)
+        {
             Some(element) => Ok(element),
             None => refuse!("'{text}' is not a number type"),
         }
@@ -123,7 +143,10 @@ mod tests {
     use super::*;
 
     fn parts(element: &str, target: &str) -> (Scalar, usize) {
-        element.parse::<Element>().unwrap().parts(&target.parse().unwrap())
+        element
+            .parse::<Element>()
+            .unwrap()
+            .parts(&target.parse().unwrap())
     }
 
     #[test]

@@ -107,7 +107,12 @@ impl FloatFormat {
             Self::F6E3M2FN => (3, 2, 3, Specials::None),
             Self::F4E2M1FN => (2, 1, 1, Specials::None),
         };
-        FloatLayout { exponent, fraction, bias, specials }
+        FloatLayout {
+            exponent,
+            fraction,
+            bias,
+            specials,
+        }
     }
 
     /// The number that has these bits.
@@ -135,7 +140,10 @@ impl FloatFormat {
 }
 
 fn convert<From: FloatConvert<To>, To: Float>(bits: u64) -> u64 {
-    From::from_bits(bits.into()).convert(&mut false).value.to_bits() as u64
+    From::from_bits(bits.into())
+        .convert(&mut false)
+        .value
+        .to_bits() as u64
 }
 
 /// These serve the formats of at most 32 bits.
@@ -155,7 +163,11 @@ impl FloatLayout {
     }
 
     pub fn smallest_normal(self) -> f64 {
-        2_f64.powi(if self.fraction == 0 { -self.bias } else { 1 - self.bias })
+        2_f64.powi(if self.fraction == 0 {
+            -self.bias
+        } else {
+            1 - self.bias
+        })
     }
 
     /// The distance between subnormals.
@@ -183,7 +195,8 @@ impl FloatLayout {
         if exponent == 0 && self.fraction > 0 {
             return f64::from(fraction) * self.quantum();
         }
-        f64::from(fraction | (1 << self.fraction)) * 2_f64.powi(exponent - self.bias - self.fraction)
+        f64::from(fraction | (1 << self.fraction))
+            * 2_f64.powi(exponent - self.bias - self.fraction)
     }
 
     fn decode(self, bits: u32) -> f64 {
@@ -194,25 +207,38 @@ impl FloatLayout {
             _ if size > self.largest_bits() => f64::NAN,
             _ => self.magnitude(size),
         };
-        if bits & self.sign() == 0 { magnitude } else { -magnitude }
+        if bits & self.sign() == 0 {
+            magnitude
+        } else {
+            -magnitude
+        }
     }
 
     /// Searches the format's values, of which there are at most 256.
     fn encode(self, value: f64) -> u32 {
         let has_sign = self.fraction > 0;
-        let sign = if value.is_sign_negative() && has_sign { self.sign() } else { 0 };
+        let sign = if value.is_sign_negative() && has_sign {
+            self.sign()
+        } else {
+            0
+        };
 
         // Step up until the value is below the midpoint to the next number. With one digit every number is odd.
         let rounds_up = |bits: u32| {
             let midpoint = self.magnitude(bits).midpoint(self.magnitude(bits + 1));
-            value.abs() > midpoint || (value.abs() == midpoint && (bits % 2 == 1 || self.fraction == 0))
+            value.abs() > midpoint
+                || (value.abs() == midpoint && (bits % 2 == 1 || self.fraction == 0))
         };
-        let nearest = (0..=self.largest_bits()).find(|&bits| !rounds_up(bits)).filter(|_| !value.is_nan());
+        let nearest = (0..=self.largest_bits())
+            .find(|&bits| !rounds_up(bits))
+            .filter(|_| !value.is_nan());
 
         match (nearest, self.specials) {
             (Some(0), Specials::SignBitNan) => 0,
             (Some(bits), _) => sign | bits,
-            (None, Specials::Ieee) if value.is_nan() => sign | (self.largest_bits() + 1) | (1 << (self.fraction - 1)),
+            (None, Specials::Ieee) if value.is_nan() => {
+                sign | (self.largest_bits() + 1) | (1 << (self.fraction - 1))
+            }
             (None, Specials::Ieee | Specials::AllOnesNan) => sign | (self.largest_bits() + 1),
             (None, Specials::SignBitNan) => self.sign(),
             (None, Specials::None) => sign | self.largest_bits(),
@@ -236,11 +262,17 @@ mod tests {
 
     #[test]
     fn every_number_of_a_small_format_survives_the_round_trip() {
-        for format in FloatFormat::ALL.into_iter().filter(|format| format.width() <= 16) {
+        for format in FloatFormat::ALL
+            .into_iter()
+            .filter(|format| format.width() <= 16)
+        {
             for bits in 0..1 << format.width() {
                 let value = format.decode(bits);
                 if value.is_nan() {
-                    assert!(format.decode(format.encode(value)).is_nan(), "{format} {bits:#x}");
+                    assert!(
+                        format.decode(format.encode(value)).is_nan(),
+                        "{format} {bits:#x}"
+                    );
                 } else {
                     assert_eq!(format.encode(value), bits, "{format} {value}");
                 }
@@ -255,8 +287,16 @@ mod tests {
             // Few digits, so that ties are common.
             let value = f64::from(random.i32(-64..=64)) * 2_f64.powi(random.i32(-24..14));
             let bits = value.to_bits();
-            assert_eq!(FloatFormat::F8E5M2.encode(value), convert::<Double, Float8E5M2>(bits), "{value}");
-            assert_eq!(FloatFormat::F8E4M3FN.encode(value), convert::<Double, Float8E4M3FN>(bits), "{value}");
+            assert_eq!(
+                FloatFormat::F8E5M2.encode(value),
+                convert::<Double, Float8E5M2>(bits),
+                "{value}"
+            );
+            assert_eq!(
+                FloatFormat::F8E4M3FN.encode(value),
+                convert::<Double, Float8E4M3FN>(bits),
+                "{value}"
+            );
         }
     }
 
@@ -264,13 +304,20 @@ mod tests {
     fn each_kind_of_format_overflows_in_its_own_way() {
         let rounded = |format: FloatFormat| format.decode(format.encode(-1e30));
         assert_eq!(rounded(FloatFormat::F8E4M3), f64::NEG_INFINITY);
-        assert!(rounded(FloatFormat::F8E4M3FN).is_nan() && rounded(FloatFormat::F8E5M2FNUZ).is_nan());
+        assert!(
+            rounded(FloatFormat::F8E4M3FN).is_nan() && rounded(FloatFormat::F8E5M2FNUZ).is_nan()
+        );
         assert_eq!(rounded(FloatFormat::F4E2M1FN), -6.0);
     }
 
     #[test]
     fn names_are_those_of_mlir() {
-        let names = [FloatFormat::BF16, FloatFormat::F32, FloatFormat::F8E4M3B11FNUZ].map(|format| format.to_string());
+        let names = [
+            FloatFormat::BF16,
+            FloatFormat::F32,
+            FloatFormat::F8E4M3B11FNUZ,
+        ]
+        .map(|format| format.to_string());
         assert_eq!(names, ["bf16", "f32", "f8E4M3B11FNUZ"]);
     }
 }

@@ -49,12 +49,17 @@ pub struct MemRefType {
 impl MemRefType {
     /// A static memref in global memory, with the identity layout.
     pub fn dense(element: VectorType, shape: &[usize]) -> Self {
-        let stride = |dimension: usize| Some(shape[dimension + 1..].iter().product::<usize>() as i64);
+        let stride =
+            |dimension: usize| Some(shape[dimension + 1..].iter().product::<usize>() as i64);
         let strides = (0..shape.len()).map(stride).collect();
         Self {
             element,
             sizes: shape.iter().map(|&size| Some(size as i64)).collect(),
-            layout: MemRefLayout { offset: Some(0), strides, is_identity: true },
+            layout: MemRefLayout {
+                offset: Some(0),
+                strides,
+                is_identity: true,
+            },
             space: MemorySpace::Global,
         }
     }
@@ -63,7 +68,10 @@ impl MemRefType {
     pub fn fields(&self) -> impl Iterator<Item = Field> + use<> {
         let dimensions = 0..self.sizes.len();
         let sizes = dimensions.clone().map(Field::Size);
-        [Field::Offset].into_iter().chain(sizes).chain(dimensions.map(Field::Stride))
+        [Field::Offset]
+            .into_iter()
+            .chain(sizes)
+            .chain(dimensions.map(Field::Stride))
     }
 
     /// What the type says of a field.
@@ -77,8 +85,10 @@ impl MemRefType {
 
     /// The fields that neither the type nor the other fields tell, in the order in which they are passed.
     pub fn dynamic_fields(&self) -> impl Iterator<Item = Field> {
-        let follows_from_sizes = |field| self.layout.is_identity && matches!(field, Field::Stride(_));
-        self.fields().filter(move |&field| self.stated(field).is_none() && !follows_from_sizes(field))
+        let follows_from_sizes =
+            |field| self.layout.is_identity && matches!(field, Field::Stride(_));
+        self.fields()
+            .filter(move |&field| self.stated(field).is_none() && !follows_from_sizes(field))
     }
 
     /// How many elements lie between the start of the buffer and the end of the view, if that is static.
@@ -105,9 +115,27 @@ mod tests {
 
     #[test]
     fn the_extent_ends_with_the_last_element() {
-        assert_eq!([dense(&[]).extent(), dense(&[2, 3]).extent(), dense(&[4, 0]).extent()], [1, 6, 0].map(Some));
-        let layout = MemRefLayout { offset: Some(5), strides: vec![Some(10), Some(2)], is_identity: false };
-        assert_eq!(MemRefType { layout, ..dense(&[2, 3]) }.extent(), Some(20));
+        assert_eq!(
+            [
+                dense(&[]).extent(),
+                dense(&[2, 3]).extent(),
+                dense(&[4, 0]).extent()
+            ],
+            [1, 6, 0].map(Some)
+        );
+        let layout = MemRefLayout {
+            offset: Some(5),
+            strides: vec![Some(10), Some(2)],
+            is_identity: false,
+        };
+        assert_eq!(
+            MemRefType {
+                layout,
+                ..dense(&[2, 3])
+            }
+            .extent(),
+            Some(20)
+        );
     }
 
     #[test]
@@ -117,7 +145,10 @@ mod tests {
         assert_eq!(Vec::from_iter(ty.dynamic_fields()), [Field::Size(1)]);
 
         (ty.layout.offset, ty.layout.is_identity) = (None, false);
-        assert_eq!(Vec::from_iter(ty.dynamic_fields()), [Field::Offset, Field::Size(1), Field::Stride(0)]);
+        assert_eq!(
+            Vec::from_iter(ty.dynamic_fields()),
+            [Field::Offset, Field::Size(1), Field::Stride(0)]
+        );
         assert_eq!(ty.extent(), None);
     }
 }

@@ -36,9 +36,20 @@ impl Slots {
             width => width.next_multiple_of(128),
         };
         // It pads a row to a power of two of bytes.
-        let row_bits = (element.row_length() * bits as usize).next_power_of_two().max(8);
-        let row_stride = if is_vector { row_bits.div_ceil(bits as usize) } else { per_lane };
-        Self { number, bits, row_stride, rows: element.rows() }
+        let row_bits = (element.row_length() * bits as usize)
+            .next_power_of_two()
+            .max(8);
+        let row_stride = if is_vector {
+            row_bits.div_ceil(bits as usize)
+        } else {
+            per_lane
+        };
+        Self {
+            number,
+            bits,
+            row_stride,
+            rows: element.rows(),
+        }
     }
 
     /// The slots from one element to the next.
@@ -62,8 +73,21 @@ mod tests {
 
     #[test]
     fn scalars_take_what_the_cpu_gives_them() {
-        let names = ["i1", "i4", "i7", "i24", "index", "i65", "i300", "bf16", "complex<f32>"];
-        assert_eq!(names.map(|name| bits(name, &[])), [8, 4, 8, 32, 64, 128, 384, 16, 64]);
+        let names = [
+            "i1",
+            "i4",
+            "i7",
+            "i24",
+            "index",
+            "i65",
+            "i300",
+            "bf16",
+            "complex<f32>",
+        ];
+        assert_eq!(
+            names.map(|name| bits(name, &[])),
+            [8, 4, 8, 32, 64, 128, 384, 16, 64]
+        );
     }
 
     #[test]
@@ -80,8 +104,14 @@ mod tests {
             let (width, lanes) = (1 << random.u32(..7), random.usize(1..40));
             let slots = Slots::of(&VectorType::new(Element::Int(width), &[lanes]));
             let bits = slots.element_bits();
-            assert!(slots.row_stride >= lanes && bits >= 8 && bits.is_power_of_two(), "{lanes} x i{width}");
-            assert!(bits == 8 || bits < 2 * lanes as u64 * u64::from(width), "{lanes} x i{width} is padded too far");
+            assert!(
+                slots.row_stride >= lanes && bits >= 8 && bits.is_power_of_two(),
+                "{lanes} x i{width}"
+            );
+            assert!(
+                bits == 8 || bits < 2 * lanes as u64 * u64::from(width),
+                "{lanes} x i{width} is padded too far"
+            );
         }
     }
 }

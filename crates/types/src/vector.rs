@@ -15,7 +15,10 @@ pub struct VectorType {
 impl VectorType {
     #[inline]
     pub fn new(element: Element, shape: &[usize]) -> Self {
-        Self { element, shape: Shape::from(shape) }
+        Self {
+            element,
+            shape: Shape::from(shape),
+        }
     }
 
     #[inline]
