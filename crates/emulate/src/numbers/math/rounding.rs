@@ -10,7 +10,7 @@
 
 use crate::numbers::float_bits::FloatBits;
 use crate::numbers::num::Num;
-use spirvify_ir::{FastMath, Op, Val};
+use spirvify_ir::{FastMath, Op, Scalar, Val};
 
 /// A format of 16 bits or more has the whole numbers next to each of its values; a smaller one may not.
 pub fn whole<'b>(x: Num<'b>, round: fn(Val<'b>) -> Val<'b>) -> Num<'b> {
@@ -30,7 +30,16 @@ pub fn ceil(x: Val<'_>) -> Val<'_> {
 }
 
 pub fn half_to_even(x: Val<'_>) -> Val<'_> {
-    keep_sign(x.unary(Op::RoundEven), x)
+    if x.scalar() != Scalar::F64 || !x.b.flavor().rewrites_floats {
+        return keep_sign(x.unary(Op::RoundEven), x);
+    }
+    // Without AVX-512, lavapipe's `RoundEven` takes the f64 just above a half for a tie.
+    let size = x.abs();
+    let whole = size.unary(Op::Floor);
+    let (fraction, half) = (size - whole, whole * 0.5);
+    let is_odd = half.unary(Op::Floor).less(half);
+    let goes_up = fraction.greater(0.5) | (fraction.equals(0.5) & is_odd);
+    whole.except(goes_up, whole + 1.0).with_sign_of(x)
 }
 
 pub fn towards_zero(x: Val<'_>) -> Val<'_> {
