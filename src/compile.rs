@@ -37,6 +37,8 @@ pub struct Options {
     pub points: Option<u8>,
     /// Keeps source lines in the binary.
     pub debug_info: bool,
+    /// Runs MLIR's verifier on the kernels and on the finished module. That is slow, and only finds our own bugs.
+    pub verify: bool,
     /// The `spirv-val` that the binary must pass, by default the one on the path. `None` checks nothing.
     pub validator: Option<PathBuf>,
 }
@@ -50,6 +52,7 @@ impl Default for Options {
             sequential: false,
             points: None,
             debug_info: false,
+            verify: false,
             validator: Some("spirv-val".into()),
         }
     }
@@ -132,7 +135,10 @@ fn stages(root: &mut Root<'_>, options: &Options) -> Option<Program> {
     let selection = root.guarded(select::PASS.name, |root| {
         select::run(root, options.entry.as_deref(), None)
     })?;
-    if let Some(chosen) = &options.target {
+    // The default is stated too, so that the passes cannot add to it what a 64-bit index needs.
+    let has_own = target::stated(root.operation()).is_some();
+    let default = (!has_own).then(Target::default);
+    if let Some(chosen) = options.target.as_ref().or(default.as_ref()) {
         root.guarded(retarget::PASS.name, |root| retarget::run(root, chosen))?;
     }
     let target = target::at(root.operation(), 32);
@@ -148,6 +154,9 @@ fn stages(root: &mut Root<'_>, options: &Options) -> Option<Program> {
             distribute::run(root, &settings)
         })?;
     }
+    if options.verify && !root.verify() {
+        return None;
+    }
     let index_width = if options.use_64bit_index || target.flavor().has_addresses {
         64
     } else {
@@ -161,6 +170,9 @@ fn stages(root: &mut Root<'_>, options: &Options) -> Option<Program> {
         root.guarded(convert::PASS.name, |root| convert::run(root, &options))?;
     }
     root.guarded(finish::PASS.name, finish::run)?;
+    if options.verify && !root.verify() {
+        return None;
+    }
     root.guarded(serialize::PASS.name, |root| {
         serialize::run(root, options.debug_info)
     })?;

@@ -23,6 +23,9 @@ pub struct Module {
     driver: Option<Box<dyn Driver + Send>>,
 }
 
+/// The position of a buffer that a kernel has changed, and its new contents.
+pub type Changed = (usize, Vec<u8>);
+
 impl Module {
     pub fn load(bytes: &[u8]) -> Result<Self> {
         let binary = Binary::from_bytes(bytes)?;
@@ -30,8 +33,8 @@ impl Module {
         Ok(Self { binary, program, kernels: HashMap::new(), driver: None })
     }
 
-    /// Returns the time, and the new contents of each buffer that the kernel has changed.
-    pub fn run(&mut self, entry: &str, grid: [u32; 3], buffers: &[&[u8]]) -> Result<(Timing, Vec<(usize, Vec<u8>)>)> {
+    /// Returns the time, and each buffer that the kernel has changed.
+    pub fn run(&mut self, entry: &str, grid: [u32; 3], buffers: &[&[u8]]) -> Result<(Timing, Vec<Changed>)> {
         if !self.kernels.contains_key(entry) {
             let kernel = match &self.program {
                 Some(program) => program.only_kernel(entry)?,

@@ -83,7 +83,6 @@ impl<'c> Code<'c> {
 
         let mut module = self.module.clone();
         let program = self.compiler.compile(&mut module, &options)?;
-        self.compiler.context.check(module.root().verify())?;
         let program = if self.form == Form::Function { program } else { program.only_kernel(entry)? };
         Ok((program, module))
     }

@@ -63,7 +63,7 @@ impl TargetRuns<'_> {
             let outcome = self.check_program(label, options, exported);
             outcome.unwrap_or_else(|error| report(&self.subject(label), Err(error)))
         };
-        let sequential = Options { target, sequential: true, ..options::defaults() };
+        let sequential = Options { target, sequential: true, verify: true, ..options::defaults() };
         let mut verdicts = vec![check(&label, sequential.clone())];
         if self.args.via == Via::Driver && self.code.has_parallel_loops() {
             let distributed = Options { sequential: false, points: self.header.points, ..sequential };
