@@ -110,8 +110,8 @@ def edge_bits(t: str, count: int, seed: int) -> list[str]:
 
 def edges(t: str, lanes: int, attributes: str = "") -> Kernel:
     k, integer = Kernel(rows=4096, lanes=lanes, attributes=attributes), f"i{width(t)}"
-    if t == "f64" and not attributes:
-        k.header.append("targets: full")
+    if t == "f64":
+        k.header.append("targets: base+Float64" if attributes else "targets: full")
     a, b, c = (k.cast("bitcast", k.load(integer, edge_bits(t, 4096 * lanes, seed)), integer, t) for seed in range(3))
     a, b, c = (k.flushed(operand, t) for operand in (a, b, c))
     add_binary_ops(k, a, b, t)
@@ -139,8 +139,8 @@ def special_cases(t: str, tolerance: float, lanes: int, flags: str = "", attribu
     """Each result goes with its sign, because the comparison takes -0 for 0."""
     values = "0.3 0.5 0.9" if flags else "0 -0 1 -1 0.5 -0.5 2 -2 3 -3 1e-30 -1e-30 1000 -2001 3e38 -1e30 inf -inf nan"
     k = Kernel(rows=384, lanes=lanes, header=[f"tolerance: {tolerance}"], attributes=attributes)
-    if t == "f64" and not attributes:
-        k.header.append("targets: full")
+    if t == "f64":
+        k.header.append("targets: base+Float64" if attributes else "targets: full")
     x, y = (k.load(t, list(column)) for column in zip(*itertools.product(values.split(), repeat=2), strict=True))
     results = {op: k.emit(f"math.{op} {', '.join([x, y][: arity(op)])} {flags} : {k.type(t)}") for op in FUNCTIONS}
     both = k.emit(f"math.sincos {x} {flags} : {k.type(t)}", results=2)
