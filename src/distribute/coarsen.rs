@@ -1,5 +1,6 @@
-//! Thread coarsening: an invocation computes several points of a nest at once. What is the same for all of them is computed once, and
-//! a loop with the same bounds for all is shared, so rows of a matrix product load a column once.
+//! Thread coarsening: an invocation computes several points of a nest at once. What is the same for
+//! all of them is computed once, and a loop with the same bounds for all is fused,
+//! so rows of a matrix product load a column once.
 //!
 //! ```text
 //! for k { a = A[i, k]; b = B[k, j]; s += a * b }   ->   for k { a0 = A[i, k]; a1 = A[i + 1, k]; b = B[k, j]
@@ -9,11 +10,12 @@
 //! Points of a parallel loop do not depend on each other, so any interleaving of them is right.
 
 use crate::analysis::types::FromMlir;
-use spirvify_mlir::{Attribute, Block, Operation, Value};
+use spirvify_mlir::{Block, Operation, Value};
 use spirvify_types::VectorType;
-use super::copy::{Copier, is_pure, statements, used_by};
+use super::copy::Copier;
 use super::emit::{Emit, Values};
 use super::nest::Nest;
+use super::query::{is_pure, statements, used_by};
 
 const MOST_POINTS: i64 = 8;
 /// The lanes of all results in the coarsened body, as a measure of its code and of its registers.
@@ -23,68 +25,94 @@ const MOST_LANES: i64 = 256;
 pub fn points_for(nest: &Nest<'_>) -> i64 {
     let lanes_of = |value: Value| VectorType::from_type(value.ty()).ok().flatten().map_or(1, |ty| ty.lanes() as i64);
     let (mut lanes, mut is_opaque) = (1, false);
-    nest.loops[0].visit( |op| {
+    nest.loops[0].visit(|op| {
         lanes += op.results().map(lanes_of).sum::<i64>();
         is_opaque |= matches!(&*op.name(), "func.call" | "memref.alloc" | "memref.alloca");
     });
-    if is_opaque { 1 } else { 1 << (MOST_LANES / lanes).clamp(1, MOST_POINTS).ilog2() }
+    if is_opaque { 1 } else { points_that_fit(lanes) }
 }
 
-/// For each point, what stands for the values of the nest.
-pub struct Points<'c>(Vec<Copier<'c>>);
+/// The most copies of a body with so many lanes that stay within the limits, as a power of two.
+fn points_that_fit(lanes: i64) -> i64 {
+    1 << (MOST_LANES / lanes).clamp(1, MOST_POINTS).ilog2()
+}
+
+/// Copies the body of a nest for several points, op by op.
+pub struct Points<'c> {
+    /// For each point, what stands for the values of the nest.
+    copiers: Vec<Copier<'c>>,
+}
 
 impl<'c> Points<'c> {
     /// Computes the points that have these induction variables, and returns what each gives to the reductions.
     pub fn compute(emit: Emit<'_, 'c>, nest: &Nest<'c>, variables: &[Values<'c>]) -> Vec<Values<'c>> {
-        let mut points = Self(vec![Copier::default(); variables.len()]);
-        for (copier, variables) in points.0.iter_mut().zip(variables) {
+        let mut points = Self { copiers: vec![Copier::default(); variables.len()] };
+        for (copier, variables) in points.copiers.iter_mut().zip(variables) {
             copier.bind(nest.loops.iter().flat_map(|op| op.body(0).arguments()), variables.iter().copied());
         }
-        for op in nest.loops.iter().flat_map(|op| statements(op.body(0))).filter(|op| !nest.loops.contains(op)) {
-            points.op(emit, op);
+        for op in nest.loops.iter().flat_map(|op| statements(op.body(0))) {
+            if !nest.loops.contains(&op) {
+                points.copy(emit, op);
+            }
         }
-        points.0.iter().map(|copier| copier.yielded(nest.loops[0].body(0))).collect()
+        points.copiers.iter().map(|copier| copier.yielded(nest.loops[0].body(0))).collect()
     }
 
-    fn is_shared(&self, value: Value<'c>) -> bool {
-        self.0.iter().all(|copier| copier.get(value) == self.0[0].get(value))
+    /// Whether a value is the same for all points.
+    fn is_uniform(&self, value: Value<'c>) -> bool {
+        self.copiers.iter().all(|copier| copier.get(value) == self.copiers[0].get(value))
     }
 
-    fn op(&mut self, emit: Emit<'_, 'c>, op: Operation<'c>) {
-        let name = op.name();
-        let only_reads = is_pure(op) || matches!(&*name, "memref.load" | "vector.load" | "vector.transfer_read");
-        let has_shared_bounds = |count| self.0.len() > 1 && op.operands().take(count).all(|v| self.is_shared(v));
-        if only_reads && used_by(op).into_iter().all(|value| self.is_shared(value)) {
-            let copy = self.0[0].op(emit, op);
-            self.0.iter_mut().for_each(|copier| copier.bind(op.results(), copy.results()));
-        } else if name == "scf.for" && has_shared_bounds(3) {
-            let unsigned = op.attribute("unsignedCmp").map(|unit| ("unsignedCmp", unit));
-            self.share_loop(emit, op, unsigned.as_slice());
-        } else if name == "scf.parallel" && op.body(0).argument_count() == 1 && has_shared_bounds(3) {
-            self.share_loop(emit, op, &[]);
+    /// Whether an op is a loop over one range, which is the same for all points.
+    fn can_fuse(&self, op: Operation<'c>) -> bool {
+        let is_loop = op.name() == "scf.for" || op.name() == "scf.parallel" && op.body(0).argument_count() == 1;
+        is_loop && self.copiers.len() > 1 && op.operands().take(3).all(|bound| self.is_uniform(bound))
+    }
+
+    fn copy(&mut self, emit: Emit<'_, 'c>, op: Operation<'c>) {
+        let only_reads = is_pure(op) || matches!(&*op.name(), "memref.load" | "vector.load" | "vector.transfer_read");
+        if only_reads && used_by(op).into_iter().all(|value| self.is_uniform(value)) {
+            // One copy serves all points.
+            let copy = self.copiers[0].op(emit, op);
+            for copier in &mut self.copiers {
+                copier.bind(op.results(), copy.results());
+            }
+        } else if self.can_fuse(op) {
+            self.fuse_loop(emit, op);
         } else {
-            self.0.iter_mut().for_each(|copier| _ = copier.op(emit, op));
+            for copier in &mut self.copiers {
+                copier.op(emit, op);
+            }
         }
     }
 
-    /// One `scf.for` that carries the values of every point.
-    fn share_loop(&mut self, emit: Emit<'_, 'c>, op: Operation<'c>, attributes: &[(&str, Attribute<'c>)]) {
+    /// One `scf.for` that carries the values of every point: first all those of the first point, and so on.
+    fn fuse_loop(&mut self, emit: Emit<'_, 'c>, op: Operation<'c>) {
         let (body, count) = (op.body(0), op.result_count());
-        let range = [0, 1, 2].map(|position| self.0[0].get(op.operand(position)));
-        let initial: Values = self.0.iter().flat_map(|copier| op.operands().skip(3).map(|v| copier.get(v))).collect();
-        let results = emit.repeat_with(attributes, range, &initial, |emit, counter, carried| {
+        let unsigned = op.attribute("unsignedCmp").map(|unit| ("unsignedCmp", unit));
+        let range = [0, 1, 2].map(|position| self.copiers[0].get(op.operand(position)));
+        let mut initial = Values::new();
+        for copier in &self.copiers {
+            initial.extend(op.operands().skip(3).map(|value| copier.get(value)));
+        }
+
+        let results = emit.for_loop(unsigned.as_slice(), range, &initial, |emit, counter, carried| {
+            // The points share the counter, and each has its own part of what is carried.
             let own = |point: usize| &carried[point * count..][..count];
-            for (point, copier) in self.0.iter_mut().enumerate() {
+            for (point, copier) in self.copiers.iter_mut().enumerate() {
                 copier.bind(body.arguments(), [counter].into_iter().chain(own(point).iter().copied()));
             }
-            statements(body).for_each(|inner| self.op(emit, inner));
-            self.0
-                .iter_mut()
-                .enumerate()
-                .flat_map(|(point, copier)| next_values(emit, copier, body, own(point)))
-                .collect()
+            for inner in statements(body) {
+                self.copy(emit, inner);
+            }
+            let mut next = Values::new();
+            for (point, copier) in self.copiers.iter_mut().enumerate() {
+                next.extend(next_values(emit, copier, body, own(point)));
+            }
+            next
         });
-        for (point, copier) in self.0.iter_mut().enumerate() {
+
+        for (point, copier) in self.copiers.iter_mut().enumerate() {
             copier.bind(op.results(), results[point * count..].iter().copied());
         }
     }
@@ -98,4 +126,14 @@ fn next_values<'c>(emit: Emit<'_, 'c>, copier: &mut Copier<'c>, body: Block<'c>,
         *value = copier.block(emit, combiner, &[so_far, *value])[0];
     }
     next
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_larger_body_gets_fewer_points() {
+        assert_eq!([1, 32, 33, 64, 65, 128, 129, 10_000].map(points_that_fit), [8, 8, 4, 4, 2, 2, 1, 1]);
+    }
 }

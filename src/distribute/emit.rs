@@ -32,6 +32,7 @@ impl<'e, 'c> Emit<'e, 'c> {
         Type::number(self.context, Element::Index)
     }
 
+    /// The attribute that tells how many operands each group of an op has.
     pub fn segments(self, sizes: &[usize]) -> (&'static str, Attribute<'c>) {
         let sizes: Vec<_> = sizes.iter().map(|&size| size as i32).collect();
         ("operandSegmentSizes", Attribute::dense_i32_array(self.context, &sizes))
@@ -63,6 +64,7 @@ impl<'e, 'c> Emit<'e, 'c> {
 
     /// Arithmetic on `index`, without the ops that would change nothing.
     pub fn compute(self, a: Value<'c>, op: Operator, b: Value<'c>) -> Value<'c> {
+        // Let `Size` simplify, with a placeholder for an operand that is not a constant.
         let leaf = |value, position| constant_index(value).map_or(Size::Scalar(position), Size::Known);
         match leaf(a, 0).with(op, leaf(b, 1)) {
             Size::Known(value) => self.index(value),
@@ -121,17 +123,18 @@ impl<'e, 'c> Emit<'e, 'c> {
     }
 
     /// An `scf.for` over unsigned numbers: from, to and step.
-    pub fn repeat(
+    pub fn unsigned_for_loop(
         self,
         range: [Value<'c>; 3],
         initial: &[Value<'c>],
         body: impl FnOnce(Self, Value<'c>, &[Value<'c>]) -> Values<'c>,
     ) -> Values<'c> {
         let unsigned = [("unsignedCmp", Attribute::unit(self.context))];
-        self.repeat_with(&unsigned, range, initial, body)
+        self.for_loop(&unsigned, range, initial, body)
     }
 
-    pub fn repeat_with(
+    /// An `scf.for`. `body` gets the counter and the loop-carried values, and returns the next ones.
+    pub fn for_loop(
         self,
         attributes: &[(&str, Attribute<'c>)],
         range: [Value<'c>; 3],
@@ -146,7 +149,7 @@ impl<'e, 'c> Emit<'e, 'c> {
     }
 
     /// An `scf.if` whose results have the types of `model`.
-    pub fn choose(
+    pub fn if_else(
         self,
         condition: Value<'c>,
         model: &[Value<'c>],

@@ -12,21 +12,18 @@ use rustc_hash::FxHashMap;
 use spirvify_mlir::{Attribute, Block, Editor, Operation, Symbols, Value};
 use spirvify_program::{Operator, Size};
 use super::guard;
-use super::copy::{Copier, statements};
+use super::copy::Copier;
 use super::emit::{Emit, Values};
-use super::query::{REPEATED, fits_in_buffer, rounds};
+use super::query::{REPEATED, fits_in_buffer, rounds, statements};
 
 /// Loop bodies and callees that may be copied. Each nest in them becomes a kernel of its own.
 const MOST_COPIES: i64 = 64;
 /// How often the host may run one dispatch.
 const MOST_ROUNDS: i64 = 4096;
 
-
 pub fn nests<'c>(editor: &Editor<'c>, body: Block<'c>, symbols: &Symbols<'c>) {
     Exposer { editor, symbols, copies_left: MOST_COPIES, callees: FxHashMap::default() }.block(body, MOST_ROUNDS);
 }
-
-
 
 struct Exposer<'a, 'c> {
     editor: &'a Editor<'c>,
@@ -38,6 +35,7 @@ struct Exposer<'a, 'c> {
 
 impl<'c> Exposer<'_, 'c> {
     fn block(&mut self, block: Block<'c>, most_rounds: i64) {
+        // What takes the place of an op is looked at next, since it may need expanding too.
         let mut previous = None::<Operation>;
         while let Some(op) = previous.map_or(block.first(), Operation::next) {
             if let Some(rounds) = rounds(op) {
@@ -56,26 +54,37 @@ impl<'c> Exposer<'_, 'c> {
             return None;
         }
         let (emit, operands): (_, Values) = (Emit::before(self.editor, op), op.operands().collect());
+
+        // Inline a call.
         if let Some(callee) = self.callee(op) {
             self.spend(1)?;
             return Some(Copier::default().block(emit, callee.body(0), &operands));
         }
+
+        // Flatten a choice, from the inside out.
         if op.name() == "scf.if" {
             guard::arms(op).for_each(|arm| self.block(arm, most_rounds));
             return guard::flatten(self.editor, op);
         }
+
+        // Let the host repeat a loop, if buffers can hold what it carries.
         let [lower, upper, step] = constant_range(op)?;
         let trips = Size::from(upper.checked_sub(lower)?.max(0)).with(Operator::CeilDiv, step).known()?;
         if (3..=most_rounds).contains(&trips) && op.results().all(|result| fits_in_buffer(result.ty())) {
             return Some(repeated(emit, op, trips));
         }
+
+        // Unroll any other.
         self.spend(trips)?;
-        let round = |carried: Values<'c>, counter| {
-            Copier::default().block(emit, op.body(0), &[&[emit.index(counter)], &carried[..]].concat())
-        };
-        Some((lower..upper).step_by(step as usize).fold(operands[3..].to_vec(), round))
+        let mut carried = operands[3..].to_vec();
+        for counter in (lower..upper).step_by(step as usize) {
+            carried.insert(0, emit.index(counter));
+            carried = Copier::default().block(emit, op.body(0), &carried);
+        }
+        Some(carried)
     }
 
+    /// Takes from the budget of copies; `None` if too little is left.
     fn spend(&mut self, copies: i64) -> Option<()> {
         (copies <= self.copies_left).then(|| self.copies_left -= copies)
     }
@@ -106,6 +115,8 @@ impl<'c> Exposer<'_, 'c> {
 /// The loop, with its counter and what it carries in buffers. Returns its results.
 fn repeated<'c>(emit: Emit<'_, 'c>, op: Operation<'c>, trips: i64) -> Values<'c> {
     let (body, zero) = (op.body(0), emit.index(0));
+
+    // One cell for the counter, if it is used, and one for each loop-carried value.
     let has_counter = body.argument(0).is_used();
     let initial: Values = op.operands().take(has_counter.into()).chain(op.operands().skip(3)).collect();
     let cells: Values = initial.iter().map(|value| emit.allocate_list(1, value.ty())).collect();
@@ -116,9 +127,14 @@ fn repeated<'c>(emit: Emit<'_, 'c>, op: Operation<'c>, trips: i64) -> Values<'c>
         initial.iter().zip(&cells).map(|(model, &cell)| emit.load(cell, zero, model.ty())).collect()
     };
     store(emit, &initial);
+
+    // Each round loads the cells, runs the body, and stores what the next round needs.
     let marker = [(REPEATED, Attribute::unit(emit.context))];
-    emit.repeat_with(&marker, [zero, emit.index(trips), emit.index(1)], &[], |emit, unused, _| {
-        let arguments: Values = (!has_counter).then_some(unused).into_iter().chain(load(emit)).collect();
+    emit.for_loop(&marker, [zero, emit.index(trips), emit.index(1)], &[], |emit, unused, _| {
+        let mut arguments = load(emit);
+        if !has_counter {
+            arguments.insert(0, unused);
+        }
         let mut next = Copier::default().block(emit, body, &arguments);
         if has_counter {
             next.insert(0, emit.binary("arith.addi", arguments[0], op.operand(2)));
@@ -129,6 +145,7 @@ fn repeated<'c>(emit: Emit<'_, 'c>, op: Operation<'c>, trips: i64) -> Values<'c>
     if op.result_count() == 0 { Vec::new() } else { load(emit).split_off(has_counter.into()) }
 }
 
+/// The lower bound, upper bound and step of an `scf.for`, if they are constants that compare as signed numbers.
 fn constant_range(op: Operation<'_>) -> Option<[i64; 3]> {
     if op.name() != "scf.for" {
         return None;

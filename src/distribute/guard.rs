@@ -1,5 +1,5 @@
-//! Takes the nests out of an `scf.if`. They are dispatched whatever the condition, and have no
-//! points where it does not hold.
+//! If-conversion: takes the nests out of an `scf.if`. They are dispatched whatever the condition,
+//! and have no points where it does not hold.
 //!
 //! ```text
 //! scf.if %c {                              scf.if %c { memref.store ... }
@@ -7,11 +7,10 @@
 //!   scf.parallel (%i) = (%a) to (%b) }
 //! ```
 
+use crate::analysis::launches::has_launch;
 use spirvify_mlir::{Block, Editor, Operation, Value};
-use super::has_launch;
-use super::copy::{is_pure, statements};
 use super::emit::{Emit, Values};
-use super::query::{fits_in_buffer, top_level};
+use super::query::{fits_in_buffer, is_pure, statements, top_level};
 
 pub fn arms(choice: Operation<'_>) -> impl Iterator<Item = Block<'_>> {
     choice.regions().filter_map(|region| region.entry())
@@ -25,18 +24,25 @@ pub fn flatten<'c>(editor: &Editor<'c>, choice: Operation<'c>) -> Option<Values<
     if !can_guard || has_launch(choice) || ops.iter().all(|op| op.name() != "scf.parallel") {
         return None;
     }
+
+    // Predicate each op on the condition of its arm, and move it out.
     let (emit, holds) = (Emit::before(editor, choice), choice.operand(0));
     let fails = emit.binary("arith.xori", holds, emit.constant(1, holds.ty()));
     for (arm, condition) in arms(choice).zip([holds, fails]) {
-        top_level(arm).into_iter().filter(|&op| !is_harmless(op)).for_each(|op| guard(editor, op, condition));
-        statements(arm).for_each(|op| editor.move_op(op, emit.at.at));
+        for op in top_level(arm) {
+            if !is_harmless(op) {
+                guard(editor, op, condition);
+            }
+        }
+        for op in statements(arm) {
+            editor.move_op(op, emit.at.at);
+        }
     }
+
+    // Select between what the arms yield.
     let yielded = |arm: usize, position| choice.body(arm).terminator().expect("a terminator").operand(position);
-    Some(
-        (0..choice.result_count())
-            .map(|position| emit.select(holds, yielded(0, position), yielded(1, position)))
-            .collect(),
-    )
+    let select = |position| emit.select(holds, yielded(0, position), yielded(1, position));
+    Some((0..choice.result_count()).map(select).collect())
 }
 
 /// Whether an op may run although its arm does not. A division could be by zero then.
@@ -46,6 +52,7 @@ fn is_harmless(op: Operation<'_>) -> bool {
     is_static_allocation || name == "memref.dealloc" || is_pure(op) && !name.contains("div") && !name.contains("rem")
 }
 
+/// Makes an op do nothing unless the condition holds: a nest by an empty range, any other by its own `scf.if`.
 fn guard<'c>(editor: &Editor<'c>, op: Operation<'c>, condition: Value<'c>) {
     let emit = Emit::before(editor, op);
     if op.name() == "scf.parallel" {
@@ -60,5 +67,5 @@ fn guard<'c>(editor: &Editor<'c>, op: Operation<'c>, condition: Value<'c>) {
     let run = |emit: Emit<'_, 'c>| editor.copy_op(op, emit.at.at).results().collect();
     let skip =
         |emit: Emit<'_, 'c>| results.iter().map(|result| emit.at.value("ub.poison", &[], result.ty(), &[])).collect();
-    editor.replace_op(op, &emit.choose(condition, &results, run, skip));
+    editor.replace_op(op, &emit.if_else(condition, &results, run, skip));
 }

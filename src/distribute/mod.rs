@@ -12,11 +12,14 @@
 //!
 //! A copy of the function goes through three stages: [`expose`] brings nests to its top level,
 //! [`launch`] makes a `gpu.launch` of each, and [`steps`] cuts it into dispatches. If it cannot be
-//! cut, the original becomes one kernel of one invocation.
+//! cut, the original becomes one kernel of one invocation. Then [`outline`] makes the kernels, and
+//! [`schedule`] the program.
 
 mod coarsen;
 mod copy;
+mod cut;
 mod emit;
+mod entries;
 mod expose;
 mod grid;
 mod guard;
@@ -28,22 +31,20 @@ mod reduction;
 mod schedule;
 mod settings;
 mod steps;
+mod traversal;
 
 pub use query::has_nest;
 pub use settings::MOST_POINTS;
 pub(crate) use settings::Settings;
 
-use crate::analysis::{carried, target};
+use crate::analysis::carried;
 use crate::analysis::launches::has_launch;
-use crate::analysis::types::FromMlir;
+use cut::cut;
 use emit::Emit;
+use entries::{check_can_be_kernel, entries};
 use outline::Outliner;
-use rustc_hash::FxHashSet;
-use settings::Tuning;
+use query::has_work;
 use spirvify_mlir::{Attribute, Editor, InsertionPoint, Operation, OptionInfo, PassInfo, Root, Symbols};
-use spirvify_target::{Result, StorageClass, refuse};
-use spirvify_types::{MemRefType, MemorySpace};
-use steps::{Steps, needs_scratch};
 
 const ENTRY: OptionInfo =
     OptionInfo::new("entry", "", "The function to distribute; by default, each that has a nest and is not called");
@@ -80,11 +81,14 @@ pub(crate) fn run(root: &mut Root<'_>, settings: &Settings<'_>) -> Option<()> {
     }
     root.context().load_dialects(PASS.dependent_dialects);
 
+    // Upstream's passes leave one kind of nest.
     if !settings.is_sequential || has_launch(module) {
         let module = module.id();
         let is_own = |op: Operation| op.name() == "func.func" && op.parent().is_some_and(|it| it.id() == module);
         root.run_on_each(&|op| (is_own(op) && has_work(op)).then(|| normalizing_passes(op))).then_some(())?;
     }
+
+    // Distribute each entry.
     root.edit(|editor, module| {
         let mut symbols = Symbols::of(module);
         for entry in module.location().report(entries(module, &symbols, settings.entry))? {
@@ -97,45 +101,13 @@ pub(crate) fn run(root: &mut Root<'_>, settings: &Settings<'_>) -> Option<()> {
     })
 }
 
-fn has_work(op: Operation<'_>) -> bool {
-    has_nest(op) || has_launch(op)
-}
-
 /// They leave `scf.parallel` as the only kind of nest, and no affine op, whose operands could not be computed ids.
 fn normalizing_passes(function: Operation<'_>) -> &'static str {
     let has_tensor_forall = function.contains(|op| op.name() == "scf.forall" && op.result_count() > 0);
     if has_tensor_forall { "lower-affine" } else { "lower-affine,scf-forall-to-parallel" }
 }
 
-/// The named function; else those that could be kernels, lead to a nest and are called by none.
-fn entries<'c>(module: Operation<'c>, symbols: &Symbols<'c>, name: Option<&str>) -> Result<Vec<Operation<'c>>> {
-    let mut functions = module.children_named("func.func");
-
-    if let Some(name) = name {
-        return match symbols.named(name).filter(|op| op.name() == "func.func") {
-            Some(function) => Ok(vec![function]),
-            None => refuse!("no func.func is named @{name}"),
-        };
-    }
-    let called: FxHashSet<_> = functions.iter().flat_map(|&function| symbols.reached_from(function)).collect();
-    functions.retain(|&function| {
-        let leads_to_nest = has_work(function) || symbols.reached_from(function).into_iter().any(has_work);
-        check_can_be_kernel(function).is_ok() && !called.contains(&function) && leads_to_nest
-    });
-    Ok(functions)
-}
-
-fn check_can_be_kernel(function: Operation<'_>) -> Result<()> {
-    let name = function.symbol_name().unwrap_or_default();
-    if function.region(0).entry().is_none() {
-        refuse!("@{name} has no body, so it cannot be a kernel");
-    }
-    if !function.signature().1.is_empty() {
-        refuse!("@{name} returns a value, which a kernel cannot; store it in a memref argument");
-    }
-    Ok(())
-}
-
+/// Replaces one function by a module of kernels and a function that launches them.
 fn distribute<'c>(
     editor: &Editor<'c>,
     symbols: &mut Symbols<'c>,
@@ -148,10 +120,16 @@ fn distribute<'c>(
     let (emit, module) = (Emit::before(editor, function), function.parent().expect("a function is in a module"));
     let working_copy = editor.copy_op(function, emit.at.at);
     let steps = match cut(editor, working_copy, symbols, settings) {
+        Ok(steps) => steps,
+        // A launch has no sequential meaning to fall back on.
         Err(error) if has_launch(function) => return function.location().fail(error),
-        steps => steps.inspect_err(|reason| tracing::info!("the function stays sequential: {reason}")).ok().flatten(),
+        Err(reason) => {
+            tracing::info!("the function stays sequential: {reason}");
+            None
+        }
     };
     let source = if steps.is_some() { working_copy } else { function };
+
     // The kernels' module gets its own copy of all that they call.
     let name = symbols.claim(function.symbol_name().unwrap_or_default().into_owned() + "_kernels");
     let kernels = emit.at.container("gpu.module", &[("sym_name", name)]);
@@ -159,6 +137,8 @@ fn distribute<'c>(
         let copy = editor.copy_op(symbol, InsertionPoint::EndOf(kernels.body(0)));
         editor.set_attribute(copy, "sym_visibility", Attribute::string(emit.context, "private"));
     }
+
+    // Make the kernels, the function that launches them, and the program.
     let outliner = Outliner { emit, kernels, names: Symbols::of(kernels).into(), function: source };
     let outlined = steps.as_ref().map_or_else(|| outliner.whole(), |steps| outliner.steps(steps));
     carried::set_program(editor, kernels, &schedule::program(source, steps.as_ref(), &outlined));
@@ -166,37 +146,4 @@ fn distribute<'c>(
     editor.retire(working_copy);
     editor.retire(function);
     Some(())
-}
-
-fn is_shared_memory(op: Operation<'_>) -> bool {
-    let is_shared = |ty: MemRefType| ty.space == MemorySpace::Class(StorageClass::Workgroup);
-    op.name().starts_with("memref.alloc")
-        && op.results().any(|memory| MemRefType::from_type(memory.ty()).ok().flatten().is_some_and(is_shared))
-}
-
-/// `None` if the function is best left whole.
-fn cut<'c>(
-    editor: &Editor<'c>,
-    function: Operation<'c>,
-    symbols: &Symbols<'c>,
-    settings: &Settings<'_>,
-) -> Result<Option<Steps<'c>>> {
-    let (body, reached) = (function.body(0), symbols.reached_from(function));
-    if body.next().is_some() {
-        refuse!("a function of several blocks cannot be cut into dispatches; run lift-cf-to-scf first");
-    }
-    if reached.iter().any(|op| op.name() == "memref.global" && op.attribute("constant").is_none()) {
-        refuse!("each invocation has its own copy of a global that is not constant; make it an argument");
-    }
-    // Such code has its own idea of the grid.
-    let uses_gpu =
-        |&op: &Operation<'c>| op.contains(|inner| inner.name().starts_with("gpu.") || is_shared_memory(inner));
-    let is_gpu_code = uses_gpu(&function) || reached.iter().any(uses_gpu);
-    if is_gpu_code || !settings.is_sequential {
-        expose::nests(editor, body, symbols);
-    }
-    if !settings.is_sequential && (!is_gpu_code || has_launch(function)) {
-        launch::replace_nests(editor, body, &Tuning::new(settings, &target::at(function, 32)));
-    }
-    (has_launch(function) || body.operations().any(needs_scratch)).then(|| Steps::of(body, &reached)).transpose()
 }

@@ -1,12 +1,17 @@
 //! An `scf.parallel`, with those that are perfectly nested in it, as one space of points.
+//!
+//! ```text
+//! scf.parallel (%i, %j) = (0, 0) to (4, 8) {       loops:   both
+//!   scf.parallel (%k) = (0) to (%n) { ... } }  ->  ranges:  0 to 4, 0 to 8, 0 to %n
+//! ```
 
 use crate::analysis::sizes::{constant_index, host_size};
 use spirvify_emulate::numbers::IntPredicate;
 use spirvify_mlir::{Operation, Value};
 use spirvify_program::{Operator, Size};
 use std::iter::successors;
-use super::copy::{is_pure, statements};
-use super::emit::Emit;
+use super::emit::{Emit, Values};
+use super::query::{is_pure, statements};
 use super::reduction::Reduction;
 
 #[derive(Clone, Copy)]
@@ -29,12 +34,19 @@ impl<'c> Nest<'c> {
         if outermost.contains(is_open_allocation) {
             return None;
         }
-        let regions = outermost.body(0).terminator()?.regions();
-        let reductions = regions.zip(outermost.operand_group(3));
-        let reductions = reductions.map(|(region, initial)| Reduction::of(region.entry()?, initial));
+        let mut reductions = Vec::new();
+        for (region, initial) in outermost.body(0).terminator()?.regions().zip(outermost.operand_group(3)) {
+            reductions.push(Reduction::of(region.entry()?, initial)?);
+        }
         let loops: Vec<_> = successors(Some(outermost), |&outer| inner_loop(outer, outermost)).collect();
         let ranges = loops.iter().flat_map(|&op| ranges_of(op)).collect();
-        Some(Self { loops, ranges, reductions: reductions.collect::<Option<_>>()? })
+        Some(Self { loops, ranges, reductions })
+    }
+
+    /// Combines two lists that have one value for each reduction.
+    pub fn combine(&self, emit: Emit<'_, 'c>, left: &[Value<'c>], right: &[Value<'c>]) -> Values<'c> {
+        let reductions = self.reductions.iter().zip(left.iter().zip(right));
+        reductions.map(|(reduction, (&left, &right))| reduction.combine(emit, left, right)).collect()
     }
 }
 
@@ -54,6 +66,8 @@ fn ranges_of(op: Operation<'_>) -> impl Iterator<Item = Range<'_>> {
 /// The loop that is all of `outer`'s work, if its bounds are the same for every point.
 fn inner_loop<'c>(outer: Operation<'c>, outermost: Operation<'c>) -> Option<Operation<'c>> {
     let [inner] = statements(outer.body(0)).filter(|&op| !is_pure(op)).collect::<Vec<_>>()[..] else { return None };
+
+    // A bound is invariant if it is a constant, or comes from outside the loops from `outermost` to `outer`.
     let around = || successors(Some(outer), |op| op.parent()).take_while(|&op| Some(op) != outermost.parent());
     let is_invariant = |bound: Value<'c>| match bound.defining_op() {
         Some(definition) => around().all(|op| definition.parent() != Some(op)) || constant_index(bound).is_some(),
@@ -74,6 +88,7 @@ impl<'c> Range<'c> {
     pub fn trips_on_host(self, arguments: &[Value<'c>]) -> Option<Size> {
         let size = |value| host_size(value, arguments);
         let span = size(self.upper)?.with(Operator::Sub, size(self.lower)?);
+        // A range may be empty, but the size of a buffer is never negative.
         let span = if matches!(span, Size::Dimension(..)) { span } else { span.with(Operator::Max, 0) };
         Some(span.with(Operator::CeilDiv, size(self.step)?))
     }

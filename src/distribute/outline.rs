@@ -1,6 +1,12 @@
 //! Makes a kernel of each step, and leaves the function to launch them.
 //!
 //! Every kernel has the function's arguments, then the scratch buffers, so a host binds buffers once.
+//!
+//! ```text
+//! step 0: gpu.launch blocks(%b) { A }         gpu.func @f_0(%a, %t) kernel { %b = gpu.block_id x; A }
+//! step 1: %x = B                        ->    gpu.func @f_1(%a, %t) kernel { %x = B; memref.store %x, %t[0] }
+//!                                             func.func @f(%a) { %t = memref.alloc; launch @f_0; launch @f_1 }
+//! ```
 
 use crate::analysis::launches::is_launch;
 use spirvify_mlir::{Attribute, ENTRY_POINT_ABI, Operation, Symbols, Type, Value};
@@ -23,7 +29,7 @@ impl<'e, 'c> Outliner<'e, 'c> {
     pub fn whole(&self) -> Vec<Operation<'c>> {
         let (host, arguments) = self.new_host();
         let (kernel, inside, parameters) = self.new_kernel("", &types_of(&arguments), [1; 3]);
-        self.absorb(kernel, Copier::default().op(inside, self.function), &parameters);
+        self.inline_body(kernel, Copier::default().op(inside, self.function), &parameters);
         self.launch(host, kernel, [1; 3].map(|one| host.index(one)), [1; 3], &arguments);
         host.at.op("func.return", &[], &[]);
         vec![kernel]
@@ -32,18 +38,22 @@ impl<'e, 'c> Outliner<'e, 'c> {
     /// Returns the kernel of each step.
     pub fn steps(&self, steps: &Steps<'c>) -> Vec<Operation<'c>> {
         let (host, arguments) = self.new_host();
+
+        // The host allocates the scratch buffers.
         let mut buffers = arguments.clone();
         for (ty, sizes) in steps.scratch_types() {
             let sizes: Values = sizes.iter().map(|size| host.size(size, &arguments)).collect();
             buffers.push(host.allocate(ty, &sizes));
         }
 
+        // Each step becomes a kernel.
         let mut kernels = Vec::new();
         for (number, step) in steps.steps.iter().enumerate() {
             let suffix = if steps.steps.len() == 1 { String::new() } else { format!("_{number}") };
             kernels.push(self.kernel_of(steps, step, &suffix, &types_of(&buffers)));
         }
 
+        // The host launches the kernels, and frees the buffers.
         self.tasks(host, steps, &steps.tasks, &kernels, &buffers);
         for &buffer in &buffers[arguments.len()..] {
             host.at.op("memref.dealloc", &[buffer], &[]);
@@ -62,7 +72,7 @@ impl<'e, 'c> Outliner<'e, 'c> {
                     self.launch(host, kernel, workgroups, step.workgroup_size, buffers);
                 }
                 Task::Repeat(rounds, ref inner) => {
-                    host.repeat_with(&[], [0, rounds, 1].map(|number| host.index(number)), &[], |host, _, none| {
+                    host.for_loop(&[], [0, rounds, 1].map(|number| host.index(number)), &[], |host, _, none| {
                         self.tasks(host, steps, inner, kernels, buffers);
                         none.to_vec()
                     });
@@ -73,22 +83,31 @@ impl<'e, 'c> Outliner<'e, 'c> {
 
     fn kernel_of(&self, steps: &Steps<'c>, step: &Step<'c>, suffix: &str, types: &[Type<'c>]) -> Operation<'c> {
         let (kernel, emit, parameters) = self.new_kernel(suffix, types, step.workgroup_size);
+
+        // The parameters stand for the function's arguments and its scratch buffers.
         let mut copier = Copier::default();
         let scratch = steps.scratch.iter().map(|scratch| scratch.value);
         copier.bind(self.function.body(0).arguments().chain(scratch), parameters.iter().copied());
-        let lists = &parameters[parameters.len() - steps.carried.len()..];
+
+        // Load what earlier steps have spilled.
+        let lists = &parameters[parameters.len() - steps.spilled.len()..];
         let slot = |value| steps.slot_of(value).map(|(list, position)| (lists[list], emit.index(position as i64)));
-        for (&input, (list, position)) in step.inputs.iter().filter_map(|input| Some((input, slot(*input)?))) {
+        for &input in &step.inputs {
+            let (list, position) = slot(input).expect("every input is spilled");
             copier.bind([input], [emit.load(list, position, input.ty())]);
         }
+
+        // Copy the ops, and spill the results that later steps read. A launch is the last op of its step.
         for &op in &step.ops {
             let copy = copier.op(emit, op);
             if is_launch(op) {
-                self.absorb_launch(emit, kernel, copy);
+                self.inline_launch(emit, kernel, copy);
                 return kernel;
             }
-            for (result, (list, position)) in op.results().filter_map(|result| Some((result, slot(result)?))) {
-                emit.store(copier.get(result), list, position);
+            for result in op.results() {
+                if let Some((list, position)) = slot(result) {
+                    emit.store(copier.get(result), list, position);
+                }
             }
         }
         emit.at.op("gpu.return", &[], &[]);
@@ -96,23 +115,25 @@ impl<'e, 'c> Outliner<'e, 'c> {
     }
 
     /// A launch's block has its ids and sizes as arguments, and then its attributions.
-    fn absorb_launch(&self, emit: Emit<'_, 'c>, kernel: Operation<'c>, launch: Operation<'c>) {
+    fn inline_launch(&self, emit: Emit<'_, 'c>, kernel: Operation<'c>, launch: Operation<'c>) {
         let editor = emit.at.editor;
         let names = ["gpu.block_id", "gpu.thread_id", "gpu.grid_dim", "gpu.block_dim"];
-        let replacement = |(position, old): (usize, Value<'c>)| match names.get(position / 3) {
-            Some(name) if old.is_used() => emit.id(name, position % 3),
-            Some(_) => old,
-            None => editor.add_argument(kernel.body(0), old.ty(), old.location()),
-        };
-        let arguments: Values = launch.body(0).arguments().enumerate().map(replacement).collect();
+        let mut arguments = Values::new();
+        for (position, old) in launch.body(0).arguments().enumerate() {
+            arguments.push(match names.get(position / 3) {
+                Some(name) if old.is_used() => emit.id(name, position % 3),
+                Some(_) => old,
+                None => editor.add_argument(kernel.body(0), old.ty(), old.location()),
+            });
+        }
         if let Some(count) = launch.attribute("workgroup_attributions") {
             editor.set_attribute(kernel, "workgroup_attributions", count);
         }
-        self.absorb(kernel, launch, &arguments);
+        self.inline_body(kernel, launch, &arguments);
     }
 
     /// Moves the body of a function or a launch to the end of the kernel.
-    fn absorb(&self, kernel: Operation<'c>, source: Operation<'c>, arguments: &[Value<'c>]) {
+    fn inline_body(&self, kernel: Operation<'c>, source: Operation<'c>, arguments: &[Value<'c>]) {
         let editor = self.emit.at.editor;
         let exits = source.region(0).blocks().filter_map(|block| block.terminator());
         for exit in exits.filter(|op| matches!(&*op.name(), "func.return" | "gpu.terminator")) {
@@ -156,6 +177,7 @@ impl<'e, 'c> Outliner<'e, 'c> {
     ) {
         let [module, kernel] = [self.kernels, kernel].map(|op| op.required("sym_name"));
         let operands = [&workgroups, &size.map(|count| host.index(count)), arguments].concat();
+        // No dependencies, the six sizes, no cluster or dynamic shared memory, the arguments, and no stream.
         let segments = host.segments(&[0, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, arguments.len(), 0]);
         host.at.op(
             "gpu.launch_func",

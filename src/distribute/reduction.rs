@@ -1,12 +1,16 @@
 //! The reductions of a nest, where their order can change without changing the result.
+//!
+//! ```text
+//! scf.reduce(%v) { arith.addf }    ->    each invocation starts with -0.0, and adds its points' %v
+//!                                        gpu.all_reduce add combines the workgroup
+//! ```
 
 use crate::analysis::types::FromMlir;
 use spirvify_emulate::numbers::Combiner;
 use spirvify_mlir::{Attribute, Block, Enumeration, Type, TypeKind, Value};
 use spirvify_types::{Element, FloatFormat, VectorType};
-use super::copy::statements;
 use super::emit::Emit;
-use super::query::fits_in_buffer;
+use super::query::{fits_in_buffer, statements};
 
 /// Each lane costs a reduction over the workgroup.
 const MOST_LANES: usize = 16;
@@ -45,6 +49,7 @@ impl<'c> Reduction<'c> {
             (Combiner::Mul, Element::Float(format)) => format.encode(1.0),
             (Combiner::Add | Combiner::Xor, _) => 0,
             (Combiner::Mul, _) => 1,
+            // The others are idempotent, so the initial value may come any number of times.
             _ => return self.initial,
         };
         emit.constant(bits, self.ty())

@@ -1,6 +1,16 @@
 //! Cuts a function at its launches, and finds what must pass from one dispatch to another.
+//!
+//! ```text
+//! %t = memref.alloc()                     scratch:  %t
+//! gpu.launch { ... %t ... }               step 0:   the first launch
+//! %x = memref.load %t[%i]           ->    step 1:   %x = memref.load %t[%i], on one invocation
+//! %y = arith.negf %x                      step 2:   %y = arith.negf %x, and the second launch
+//! gpu.launch { ... %y ... }               spilled:  %x
+//! ```
+//!
+//! A step recomputes the pure ops that it needs. Any other result of an earlier step is spilled to a buffer.
 
-use crate::analysis::launches::is_launch;
+use crate::analysis::launches::{has_launch, is_launch};
 use crate::analysis::sizes::{constant_index, host_size};
 use crate::analysis::types::FromMlir;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -8,10 +18,8 @@ use spirvify_mlir::{Block, Operation, Type, TypeKind, Value};
 use spirvify_program::Size;
 use spirvify_target::{Result, refuse};
 use spirvify_types::{Element, MemRefType};
-use super::has_launch;
-use super::copy::{is_pure, statements, used_by};
 use super::emit::Values;
-use super::query::{fits_in_buffer, rounds};
+use super::query::{fits_in_buffer, is_pure, rounds, statements, used_by};
 
 /// One dispatch: a launch, or the code between two launches on one invocation.
 pub struct Step<'c> {
@@ -41,10 +49,8 @@ pub struct Steps<'c> {
     pub tasks: Vec<Task>,
     pub scratch: Vec<Scratch<'c>>,
     /// The values that pass between steps, by type. Each list gets one more buffer.
-    pub carried: Vec<(Type<'c>, Values<'c>)>,
+    pub spilled: Vec<(Type<'c>, Values<'c>)>,
 }
-
-
 
 /// Whether an op allocates more than suits an invocation's private memory.
 pub fn needs_scratch(op: Operation<'_>) -> bool {
@@ -56,6 +62,7 @@ pub fn needs_scratch(op: Operation<'_>) -> bool {
 impl<'c> Steps<'c> {
     /// `callees` are the functions that the body reaches.
     pub fn of(body: Block<'c>, callees: &[Operation<'c>]) -> Result<Self> {
+        // Sort the ops into scratch buffers, and groups that are one dispatch each.
         let wide_atomics = wide_atomics(body.operations().chain(callees.iter().copied()));
         let mut cutter = Cutter { arguments: body.arguments().collect(), wide_atomics, ..Cutter::default() };
         let tasks = cutter.block(body);
@@ -63,24 +70,27 @@ impl<'c> Steps<'c> {
         if groups.is_empty() {
             refuse!("it does nothing but allocate");
         }
+
+        // Give each group the values that it needs from outside.
         let steps = groups.into_iter().map(|group| Step::of(group, &order, &scratch, &arguments));
         let steps = steps.collect::<Result<Vec<_>>>()?;
-        Ok(Self { carried: carried_by_type(&steps)?, steps, tasks, scratch })
+        Ok(Self { spilled: spilled_by_type(&steps)?, steps, tasks, scratch })
     }
 
     /// Each buffer that the host allocates, with its dynamic sizes: the function's own, and then the lists.
     pub fn scratch_types(&self) -> impl Iterator<Item = (Type<'c>, &[Size])> {
         let own = self.scratch.iter().map(|buffer| (buffer.value.ty(), &buffer.dynamic_sizes[..]));
-        own.chain(self.carried.iter().map(|(ty, values)| (Type::memref(&[values.len() as i64], *ty), &[][..])))
+        own.chain(self.spilled.iter().map(|(ty, values)| (Type::memref(&[values.len() as i64], *ty), &[][..])))
     }
 
-    /// The position of the list that a carried value is in, and its position there.
+    /// The position of the list that a spilled value is in, and its position there.
     pub fn slot_of(&self, value: Value<'c>) -> Option<(usize, usize)> {
-        let list = self.carried.iter().position(|(ty, _)| *ty == value.ty())?;
-        Some((list, self.carried[list].1.iter().position(|&carried| carried == value)?))
+        let list = self.spilled.iter().position(|(ty, _)| *ty == value.ty())?;
+        Some((list, self.spilled[list].1.iter().position(|&spilled| spilled == value)?))
     }
 }
 
+/// The state of the walk over the top level.
 #[derive(Default)]
 struct Cutter<'c> {
     arguments: Values<'c>,
@@ -108,6 +118,7 @@ impl<'c> Cutter<'c> {
         tasks
     }
 
+    /// A launch is a step of its own. Any other op joins the step before it, unless that is a launch.
     fn add(&mut self, op: Operation<'c>, tasks: &mut Vec<Task>) {
         match tasks.last() {
             Some(&Task::Step(last)) if !is_launch(op) && !is_launch(self.groups[last][0]) => self.groups[last].push(op),
@@ -122,14 +133,18 @@ impl<'c> Cutter<'c> {
 /// The types of over 32 bits that are updated atomically, which every target can do in private memory only.
 fn wide_atomics<'c>(ops: impl Iterator<Item = Operation<'c>>) -> FxHashSet<Type<'c>> {
     let mut types = FxHashSet::default();
-    ops.for_each(|op| op.visit(|op| types.extend(op.name().ends_with("atomic_rmw").then(|| op.result(0).ty()))));
+    for outer in ops {
+        outer.visit(|op| {
+            if op.name().ends_with("atomic_rmw") {
+                types.insert(op.result(0).ty());
+            }
+        });
+    }
     types.retain(|&ty| Element::from_type(ty).ok().flatten().is_some_and(|element| element.width() > 32));
     types
 }
 
-
-
-fn carried_by_type<'c>(steps: &[Step<'c>]) -> Result<Vec<(Type<'c>, Values<'c>)>> {
+fn spilled_by_type<'c>(steps: &[Step<'c>]) -> Result<Vec<(Type<'c>, Values<'c>)>> {
     let mut lists = Vec::<(Type, Values)>::new();
     for &value in steps.iter().flat_map(|step| &step.inputs) {
         let ty = value.ty();
@@ -146,6 +161,7 @@ fn carried_by_type<'c>(steps: &[Step<'c>]) -> Result<Vec<(Type<'c>, Values<'c>)>
 }
 
 impl<'c> Scratch<'c> {
+    /// `None` unless the op is an allocation that the host can make in its place.
     fn of(op: Operation<'c>, arguments: &[Value<'c>], wide_atomics: &FxHashSet<Type<'c>>) -> Option<Self> {
         let value = op.results().next().filter(|_| matches!(&*op.name(), "memref.alloc" | "memref.alloca"))?;
         let TypeKind::MemRef { layout: Some(layout), space: None, element, .. } = value.ty().kind() else {
@@ -168,13 +184,19 @@ impl<'c> Step<'c> {
             true => launch_sizes(ops[0], arguments)?,
             false => ([1, 1, 1].map(Size::Known), [1; 3]),
         };
+
+        // The step has its own results, and every scratch buffer.
         let given = ops.iter().flat_map(|op| op.results()).chain(scratch.iter().map(|buffer| buffer.value));
         let mut seen: FxHashSet<_> = given.collect();
-        let (mut pending, mut inputs): (Values, _) = (ops.iter().flat_map(|&op| used_by(op)).collect(), Values::new());
+
+        // Follow the other operands back: through pure ops, which the step recomputes, to results of earlier steps.
+        let mut pending: Values = ops.iter().flat_map(|&op| used_by(op)).collect();
+        let mut inputs = Values::new();
         while let Some(value) = pending.pop() {
-            let Some(op) = value.defining_op().filter(|op| order.contains_key(op) && seen.insert(value)) else {
+            let Some(op) = value.defining_op() else { continue };
+            if !order.contains_key(&op) || !seen.insert(value) {
                 continue;
-            };
+            }
             if is_pure(op) {
                 seen.extend(op.results());
                 pending.extend(op.operands());
@@ -188,6 +210,7 @@ impl<'c> Step<'c> {
     }
 }
 
+/// The number of workgroups and the size of one, along each axis.
 fn launch_sizes<'c>(launch: Operation<'c>, arguments: &[Value<'c>]) -> Result<([Size; 3], [i64; 3])> {
     if launch.operand_count() != 6 || launch.result_count() != 0 {
         refuse!(
