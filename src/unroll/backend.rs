@@ -7,7 +7,7 @@ use spirvify_mlir::{Attribute, Enumeration, Operation, Type, TypeKind, Value};
 use spirvify_target::Result;
 use spirvify_types::{Element, Shape, VectorType};
 use std::rc::Rc;
-use super::Unroller;
+use super::unroller::Unroller;
 use super::fragment::{Values, constant_of, made_by, with_lanes, words_of};
 
 /// `vector.load` and `vector.store` need this.
@@ -31,6 +31,7 @@ impl<'c> Backend<'c> for Unroller<'_, 'c> {
         if let Some(known) = self.vectors.borrow().get(&value) {
             return Ok(known.clone());
         }
+        // The value comes from an op that was not unrolled, or is an argument.
         let ty = self.type_of(value)?;
         if !self.caches.is_illegal(value.ty(), self.lengths())? {
             return Ok(Vector::whole(ty, value).into());
@@ -75,6 +76,7 @@ impl<'c> Backend<'c> for Unroller<'_, 'c> {
     }
 
     fn assemble(&self, picks: &[(Value<'c>, usize)]) -> Value<'c> {
+        // All lanes of one fragment, in order, are that fragment.
         let first = picks[0].0;
         if picks.iter().enumerate().all(|(lane, &pick)| pick == (first, lane)) && self.lanes(first) == picks.len() {
             return first;
@@ -98,14 +100,14 @@ impl<'c> Backend<'c> for Unroller<'_, 'c> {
             let pick = |place| if place == lane { (scalar, 0) } else { (fragment, place) };
             return self.assemble(&(0..lanes).map(pick).collect::<SmallVec<_, 4>>());
         }
-        self.shared("vector.insert", &[self.plain(scalar), fragment], fragment.ty(), &self.position(&[lane as i64]))
+        self.shared("vector.insert", &[self.scalar_if_single(scalar), fragment], fragment.ty(), &self.position(&[lane as i64]))
     }
 
     fn lane_at(&self, fragment: Value<'c>, position: Value<'c>) -> Value<'c> {
         if self.lanes(fragment) == 1 {
             return fragment;
         }
-        let operands = [fragment, self.plain(position)];
+        let operands = [fragment, self.scalar_if_single(position)];
         self.value("vector.extract", &operands, fragment.ty().element(), &self.position(&[Type::DYNAMIC]))
     }
 
@@ -113,7 +115,7 @@ impl<'c> Backend<'c> for Unroller<'_, 'c> {
         if self.lanes(fragment) == 1 {
             return scalar;
         }
-        let operands = [self.plain(scalar), fragment, self.plain(position)];
+        let operands = [self.scalar_if_single(scalar), fragment, self.scalar_if_single(position)];
         self.value("vector.insert", &operands, fragment.ty(), &self.position(&[Type::DYNAMIC]))
     }
 
@@ -132,7 +134,7 @@ impl<'c> Backend<'c> for Unroller<'_, 'c> {
     fn compare(&self, predicate: IntPredicate, left: Value<'c>, right: Value<'c>) -> Value<'c> {
         let predicate = [("predicate", Attribute::integer(self.context, 64, predicate as i64))];
         let ty = self.type_for(Element::BOOL, self.lanes(left));
-        self.shared("arith.cmpi", &[self.plain(left), self.plain(right)], ty, &predicate)
+        self.shared("arith.cmpi", &[self.scalar_if_single(left), self.scalar_if_single(right)], ty, &predicate)
     }
 
     fn reinterpret(&self, fragment: Value<'c>, to: Element, lanes: usize) -> Option<Value<'c>> {
@@ -141,7 +143,7 @@ impl<'c> Backend<'c> for Unroller<'_, 'c> {
     }
 
     fn reduce(&self, how: Combiner, fragment: Value<'c>, start: Option<Value<'c>>) -> Value<'c> {
-        let operands: Values = [fragment].into_iter().chain(start).map(|operand| self.plain(operand)).collect();
+        let operands: Values = [fragment].into_iter().chain(start).map(|operand| self.scalar_if_single(operand)).collect();
         if self.lanes(fragment) == 1 {
             let element = self.describe(fragment).element;
             return start.map_or(operands[0], |start| self.combine(how, element, start, operands[0]));
@@ -162,9 +164,9 @@ impl<'c> Backend<'c> for Unroller<'_, 'c> {
         if let Some(known) = self.as_integer(condition) {
             return if known == 0 { otherwise } else { then() };
         }
-        let (condition, otherwise) = (self.plain(condition), self.plain(otherwise));
+        let (condition, otherwise) = (self.scalar_if_single(condition), self.scalar_if_single(otherwise));
         let op =
-            self.branch(condition, &[otherwise.ty()], &[&|| [self.plain(then())].into(), &|| [otherwise].into()]);
+            self.branch(condition, &[otherwise.ty()], &[&|| [self.scalar_if_single(then())].into(), &|| [otherwise].into()]);
         self.removable.borrow_mut().push(op);
         op.result(0)
     }
@@ -177,7 +179,7 @@ impl<'c> Backend<'c> for Unroller<'_, 'c> {
         match self.as_integer(condition) {
             Some(0) => {}
             Some(_) => then(),
-            None => drop(self.branch(self.plain(condition), &[], &[&side])),
+            None => drop(self.branch(self.scalar_if_single(condition), &[], &[&side])),
         }
     }
 
@@ -197,18 +199,18 @@ impl<'c> Backend<'c> for Unroller<'_, 'c> {
         if lanes > 1 && has_contiguous_rows(*buffer) {
             return self.value(
                 "vector.load",
-                &self.plain_indices(*buffer, indices, 0),
+                &self.address_operands(*buffer, indices, 0),
                 with_lanes(element, lanes),
                 &[],
             );
         }
-        let load = |lane| (self.value("memref.load", &self.plain_indices(*buffer, indices, lane), element, &[]), 0);
+        let load = |lane| (self.value("memref.load", &self.address_operands(*buffer, indices, lane), element, &[]), 0);
         self.assemble(&(0..lanes).map(load).collect::<SmallVec<_, 4>>())
     }
 
     fn store(&self, buffer: &Value<'c>, indices: &[Value<'c>], fragment: Value<'c>) {
         let store = |name, value, lane| {
-            let mut operands = self.plain_indices(*buffer, indices, lane);
+            let mut operands = self.address_operands(*buffer, indices, lane);
             operands.insert(0, value);
             self.effect(name, &operands);
         };
@@ -219,7 +221,7 @@ impl<'c> Backend<'c> for Unroller<'_, 'c> {
     }
 
     fn advance(&self, index: Value<'c>, offset: usize) -> Value<'c> {
-        let index = self.plain(index);
+        let index = self.scalar_if_single(index);
         if offset == 0 { index } else { self.shared("arith.addi", &[index, self.index(offset)], index.ty(), &[]) }
     }
 }

@@ -1,13 +1,21 @@
-//! Where unrolled ops meet others: cutting a whole vector, joining one, and removing what nothing needs.
+//! Where unrolled ops meet others: cutting a whole vector into fragments, and joining them again.
+//!
+//! ```text
+//! %a = "other"() : vector<6xf32>          %a = "other"()
+//!                                         %a0, %a1 = vector.extract_strided_slice %a, at 0 and at 3
+//! %b = math.exp %a                  ->    %b0 = math.exp %a0;  %b1 = math.exp %a1
+//!                                         %b = vector.insert_strided_slice of %b0 and %b1 into zeros
+//! "other"(%b)                             "other"(%b)
+//! ```
 
 use crate::vectors::{Backend, Vector, natural_width, point_of};
-use rustc_hash::{FxHashMap, FxHashSet};
-use spirvify_mlir::{Attribute, Block, InsertionPoint, Operation, Region, Type, Value};
+use spirvify_mlir::{Attribute, InsertionPoint, Type, Value};
 use spirvify_types::VectorType;
 use std::ops::Range;
-use super::{Cursor, Unroller};
+use super::unroller::Unroller;
 use super::fragment::{made_by, words_of};
 
+/// The coordinates of a fragment's first lane.
 fn start_of(span: &Range<usize>, ty: &VectorType) -> Vec<i64> {
     point_of(span.start, &ty.shape).into_iter().map(|coordinate| coordinate as i64).collect()
 }
@@ -21,7 +29,7 @@ impl<'c> Unroller<'_, 'c> {
     pub(super) fn cut_at_definition(&self, value: Value<'c>, ty: VectorType) -> Vector<Value<'c>> {
         let at = value.defining_op().map_or_else(|| InsertionPoint::start_of(value.block()), InsertionPoint::after);
         let width = natural_width(&ty, self.lengths());
-        self.elsewhere(at, Some(value.block()), || {
+        self.with_cursor_at(at, Some(value.block()), || {
             self.cut_literal(value, &ty, width).unwrap_or_else(|| self.cut(value, ty, width))
         })
     }
@@ -40,6 +48,7 @@ impl<'c> Unroller<'_, 'c> {
         }))
     }
 
+    /// Extracts fragments of this width at the cursor.
     pub(super) fn cut(&self, value: Value<'c>, ty: VectorType, width: usize) -> Vector<Value<'c>> {
         let (element, rank) = (value.ty().element(), ty.shape.len());
         Vector::build(ty.clone(), width, |span| {
@@ -51,6 +60,8 @@ impl<'c> Unroller<'_, 'c> {
             if self.unrolls_bodies && span.len() == ty.row_length() {
                 return row_of(value, &start[..rank - 1]);
             }
+
+            // A slice has the rank of the whole, so its only row is extracted next.
             let (ones, zeros) = (vec![1; rank], vec![0; rank - 1]);
             let sizes = [&ones[1..], &[lanes]].concat();
             let attributes = [("offsets", &start), ("sizes", &sizes), ("strides", &ones)];
@@ -61,76 +72,18 @@ impl<'c> Unroller<'_, 'c> {
         })
     }
 
-    fn join(&self, vector: &Vector<Value<'c>>, ty: Type<'c>) -> Value<'c> {
+    /// The whole vector, as a value of the type that it had.
+    pub(super) fn join(&self, vector: &Vector<Value<'c>>, ty: Type<'c>) -> Value<'c> {
         if vector.ty.shape.len() <= 1 && self.lengths().contains(&vector.ty.lanes()) {
             let picks: Vec<_> = (0..vector.ty.lanes()).map(|lane| vector.pick(lane)).collect();
             return self.retyped(self.assemble(&picks), ty);
         }
-        let zero = self.constant_from(ty, &vec![0; vector.ty.element.words()]);
-        vector.spans().zip(&vector.fragments).fold(zero, |whole, (span, &fragment)| {
+        let mut whole = self.constant_from(ty, &vec![0; vector.ty.element.words()]);
+        for (span, &fragment) in vector.spans().zip(&vector.fragments) {
             let offsets = self.integer_list(&start_of(&span, &vector.ty));
             let attributes = [("offsets", offsets), ("strides", self.integer_list(&[1]))];
-            self.value("vector.insert_strided_slice", &[self.as_vector(fragment), whole], ty, &attributes)
-        })
-    }
-
-    /// Gives each op that stays the whole vectors that it uses, and then removes the old ops and the needless new ones.
-    pub(super) fn remove_old_ops(&self) {
-        let (replaced, mut dead) = (self.replaced.take(), Dead::default());
-        replaced.iter().for_each(|&(op, _)| dead.add(op));
-        for &(op, lengths) in &replaced {
-            self.lengths.set(lengths);
-            self.cursor.set(Cursor { location: op.location(), ..self.cursor.get() });
-            for old in op.results().filter(|&old| dead.is_needed(old)) {
-                let vector = self.vectors.borrow()[&old].clone();
-                let whole = self.elsewhere(InsertionPoint::Before(op), op.block(), || self.join(&vector, old.ty()));
-                self.editor.replace_uses(old, whole);
-            }
+            whole = self.value("vector.insert_strided_slice", &[self.as_vector(fragment), whole], ty, &attributes);
         }
-        let kept = self.kept.take();
-        for op in self.removable.take().into_iter().rev() {
-            if !op.results().any(|result| dead.is_needed(result) || kept.contains(&result)) {
-                dead.add(op);
-            }
-        }
-        dead.outermost.iter().for_each(|&op| self.editor.retire(op));
-    }
-
-    /// Joins each block to its only predecessor, so that no vector need be whole to pass between them.
-    pub(super) fn merge_chains(&self, region: Region<'c>) {
-        let mut entrances = FxHashMap::<_, usize>::default();
-        for successor in region.blocks().filter_map(Block::terminator).flat_map(Operation::successors) {
-            *entrances.entry(successor).or_default() += 1;
-        }
-        for block in region.blocks_by_dominance() {
-            while let Some(branch) = block.terminator().filter(|op| op.name() == "cf.br" && op.operand_count() > 0) {
-                let Some(next) = branch.successors().find(|&next| next != block && entrances[&next] == 1) else {
-                    break;
-                };
-                next.arguments().zip(branch.operands()).for_each(|(old, new)| self.editor.replace_uses(old, new));
-                next.operations().for_each(|op| self.editor.move_op(op, InsertionPoint::EndOf(block)));
-                self.editor.retire(branch);
-                self.editor.retire_block(next);
-            }
-        }
-    }
-}
-
-#[derive(Default)]
-struct Dead<'c> {
-    outermost: Vec<Operation<'c>>,
-    all: FxHashSet<Operation<'c>>,
-}
-
-impl<'c> Dead<'c> {
-    fn add(&mut self, op: Operation<'c>) {
-        if self.all.insert(op) {
-            self.outermost.push(op);
-            op.walk(|inner| self.all.extend([inner]));
-        }
-    }
-
-    fn is_needed(&self, value: Value<'c>) -> bool {
-        value.users().into_iter().any(|user| !self.all.contains(&user))
+        whole
     }
 }

@@ -1,73 +1,13 @@
 //! Making small ops. A fragment of one lane is a scalar or a vector, whichever came to hand.
 
-use crate::analysis::types::FromMlir;
 use crate::vectors::Backend;
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spirvify_ir::FastMath;
-use spirvify_mlir::{Attribute, Block, InsertionPoint, NewOp, Operation, Type, Value};
-use spirvify_target::{Result, refuse};
+use spirvify_mlir::{Attribute, InsertionPoint, NewOp, Operation, Type, Value};
 use spirvify_types::{Element, VectorType};
-use std::cell::RefCell;
-use std::hash::Hash;
-use super::{Unroller, can_be_taken_apart, splittable};
+use super::unroller::Unroller;
 
 pub(super) type Values<'c> = SmallVec<Value<'c>, 4>;
 pub(super) type Attributes<'a, 'c> = &'a [(&'a str, Attribute<'c>)];
-
-struct Memo<K, V>(RefCell<FxHashMap<K, V>>);
-
-impl<K, V> Default for Memo<K, V> {
-    fn default() -> Self {
-        Self(RefCell::default())
-    }
-}
-
-impl<K: Hash + Eq, V: Clone> Memo<K, V> {
-    /// `compute` may use the memo too.
-    fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
-        if let Some(known) = self.0.borrow().get(&key) {
-            return known.clone();
-        }
-        let value = compute();
-        self.0.borrow_mut().insert(key, value.clone());
-        value
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Caches<'c> {
-    illegal: Memo<(Type<'c>, usize), Result<bool>>,
-    separable: Memo<Type<'c>, bool>,
-    numbers: Memo<Type<'c>, Result<Option<VectorType>>>,
-    types: Memo<(Element, usize), Type<'c>>,
-    flags: Memo<Attribute<'c>, FastMath>,
-    
-    constants: Memo<(Block<'c>, Attribute<'c>), Value<'c>>,
-    /// By stretch, name, operands, attributes and type.
-    shared: Memo<(usize, &'static str, Values<'c>, Attribute<'c>, Type<'c>), Value<'c>>,
-}
-
-impl<'c> Caches<'c> {
-    pub fn is_illegal(&self, ty: Type<'c>, lengths: &[usize]) -> Result<bool> {
-        self.illegal.get((ty, lengths[0]), || Ok(splittable(ty, lengths)?.is_some()))
-    }
-
-    pub fn can_be_taken_apart(&self, ty: Type<'c>) -> bool {
-        self.separable.get(ty, || can_be_taken_apart(ty))
-    }
-
-    pub fn numbers(&self, ty: Type<'c>) -> Result<VectorType> {
-        let Some(numbers) = self.numbers.get(ty, || VectorType::from_type(ty))? else {
-            refuse!("{ty} holds no numbers")
-        };
-        Ok(numbers)
-    }
-
-    pub fn fast_math(&self, flags: Attribute<'c>) -> FastMath {
-        self.flags.get(flags, || FastMath::from_bits_truncate(flags.fast_math_bits()))
-    }
-}
 
 pub(super) fn with_lanes(element: Type<'_>, lanes: usize) -> Type<'_> {
     if lanes == 1 { element } else { Type::vector(&[lanes as i64], element) }
@@ -101,8 +41,6 @@ impl<'c> Unroller<'_, 'c> {
         self.caches.types.get((element, lanes), || with_lanes(Type::number(self.context, element), lanes))
     }
 
-    
-
     pub(super) fn dictionary(&self, attributes: Attributes<'_, 'c>) -> Attribute<'c> {
         Attribute::dictionary(self.context, attributes)
     }
@@ -121,10 +59,12 @@ impl<'c> Unroller<'_, 'c> {
         self.editor.create(&op, cursor.at)
     }
 
+    /// An op without results.
     pub(super) fn effect(&self, name: &str, operands: &[Value<'c>]) {
         self.create(name, operands, &[], self.dictionary(&[]), 0);
     }
 
+    /// An op that goes at the end if nothing uses it.
     pub(super) fn create_removable(
         &self,
         name: &str,
@@ -156,11 +96,12 @@ impl<'c> Unroller<'_, 'c> {
         attributes: Attributes<'_, 'c>,
     ) -> Value<'c> {
         let attributes = self.dictionary(attributes);
-        self.caches.shared.get((self.cursor.get().stretch, name, operands.into(), attributes, ty), || {
+        self.caches.shared.get((self.cursor.get().scope, name, operands.into(), attributes, ty), || {
             self.folded(self.create_removable(name, operands, &[ty], attributes))
         })
     }
 
+    /// The result of an op, or a constant if it folds to one.
     pub(super) fn folded(&self, op: Operation<'c>) -> Value<'c> {
         let constants: Option<SmallVec<_, 4>> = op.operands().map(constant_of).collect();
         let (result, mut words) = (op.result(0), Vec::new());
@@ -170,11 +111,13 @@ impl<'c> Unroller<'_, 'c> {
         }
     }
 
+    /// Each constant is made once, at the start of the block that the walk is in.
     pub(super) fn constant_from(&self, ty: Type<'c>, words: &[u64]) -> Value<'c> {
-        let (home, value) = (self.cursor.get().home.expect("the walk is in a block"), Attribute::from_words(ty, words));
-        self.caches.constants.get((home, value), || {
+        let block = self.cursor.get().constants_block.expect("the walk is in a block");
+        let value = Attribute::from_words(ty, words);
+        self.caches.constants.get((block, value), || {
             let make = || self.value("arith.constant", &[], ty, &[("value", value)]);
-            self.elsewhere(InsertionPoint::start_of(home), Some(home), make)
+            self.with_cursor_at(InsertionPoint::start_of(block), Some(block), make)
         })
     }
 
@@ -186,7 +129,7 @@ impl<'c> Unroller<'_, 'c> {
         results: &[Element],
         attributes: Attribute<'c>,
     ) -> Operation<'c> {
-        let operands: Values = group.iter().map(|&fragment| self.plain(fragment)).collect();
+        let operands: Values = group.iter().map(|&fragment| self.scalar_if_single(fragment)).collect();
         let lanes = operands.iter().map(|&fragment| self.lanes(fragment)).max().expect("an operand");
         let results: SmallVec<_, 2> = results.iter().map(|&element| self.type_for(element, lanes)).collect();
         let name = if name == "vector.fma" && lanes == 1 { "math.fma" } else { name };
@@ -194,7 +137,7 @@ impl<'c> Unroller<'_, 'c> {
     }
 
     /// One lane as a scalar; more lanes as they are.
-    pub(super) fn plain(&self, fragment: Value<'c>) -> Value<'c> {
+    pub(super) fn scalar_if_single(&self, fragment: Value<'c>) -> Value<'c> {
         if self.lanes(fragment) == 1 { self.extract(fragment, 0) } else { fragment }
     }
 
@@ -248,13 +191,14 @@ impl<'c> Unroller<'_, 'c> {
         let op = self.create("scf.if", &[condition], results, self.dictionary(&[]), 2);
         for (region, side) in op.regions().zip(sides) {
             let at = InsertionPoint::EndOf(self.editor.append_block(region));
-            self.elsewhere(at, self.cursor.get().home, || self.effect("scf.yield", &side()));
+            self.with_cursor_at(at, self.cursor.get().constants_block, || self.effect("scf.yield", &side()));
         }
         op
     }
 
-    pub(super) fn plain_indices(&self, buffer: Value<'c>, indices: &[Value<'c>], offset: usize) -> Values<'c> {
-        let mut operands: Values = [buffer].into_iter().chain(indices.iter().map(|&index| self.plain(index))).collect();
+    /// The buffer and the indices of a load or store, `offset` elements further along the last dimension.
+    pub(super) fn address_operands(&self, buffer: Value<'c>, indices: &[Value<'c>], offset: usize) -> Values<'c> {
+        let mut operands: Values = [buffer].into_iter().chain(indices.iter().map(|&index| self.scalar_if_single(index))).collect();
         if offset > 0 {
             operands[indices.len()] = self.advance(operands[indices.len()], offset);
         }
