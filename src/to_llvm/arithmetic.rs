@@ -1,8 +1,13 @@
-//! Numbers and composites.
+//! Arithmetic on floats and integers, as LLVM intrinsics or as simpler SPIR-V ops.
+//!
+//! ```text
+//! spirv.GL.Cosh %x     ->    llvm.intr.cosh(%x)
+//! spirv.GL.Fract %x    ->    spirv.FSub %x, llvm.intr.floor(%x)
+//! ```
 
-use spirvify_mlir::{Attribute, Type, Value};
+use spirvify_mlir::{Type, Value};
 use spirvify_types::Element;
-use super::{Rewriter, lanes_of, shaped_like, width_of};
+use super::rewriter::{Rewriter, lanes_of, shaped_like, width_of};
 
 /// The ops of GLSL's and OpenCL's sets that are an LLVM intrinsic, and its name.
 const INTRINSICS: [(&[&str], &str); 29] = [
@@ -42,18 +47,19 @@ fn is_integer_comparison(name: &str) -> bool {
 }
 
 impl<'c> Rewriter<'_, 'c> {
+    /// The new result; `None` leaves the op to upstream.
     pub(super) fn arithmetic(&self, name: &str) -> Option<Value<'c>> {
         let (x, ty): (Vec<_>, _) = (self.op.operands().collect(), self.result_type());
         if let Some((_, intrinsic)) = INTRINSICS.iter().find(|(names, _)| names.contains(&name)) {
             return Some(self.llvm(&format!("intr.{intrinsic}"), &x, ty, &[]));
         }
-        self.float(name, &x, ty).or_else(|| self.integral(name, &x, ty)).or_else(|| self.composite(name, &x, ty))
+        self.float(name, &x, ty).or_else(|| self.integral(name, &x, ty))
     }
 
     fn float(&self, name: &str, x: &[Value<'c>], ty: Type<'c>) -> Option<Value<'c>> {
         let against_infinity = |test| {
             let magnitude = self.intrinsic("fabs", &[x[0]]);
-            self.test(test, magnitude, self.literal(x[0].ty(), f64::INFINITY))
+            self.compare(test, magnitude, self.literal(x[0].ty(), f64::INFINITY))
         };
         Some(match name {
             "GL.Acosh" | "CL.acosh" | "GL.Asinh" | "CL.asinh" | "GL.Atanh" | "CL.atanh" | "CL.erf" => {
@@ -67,11 +73,11 @@ impl<'c> Rewriter<'_, 'c> {
             }
             "GL.FSign" => self.sign(x[0], "FOrdLessThan"),
             "FMod" => self.modulo(x, ["FRem", "FAdd", "FOrdLessThan", "FOrdNotEqual"]),
-            "IsNan" => self.test("FUnordNotEqual", x[0], x[0]),
+            "IsNan" => self.compare("FUnordNotEqual", x[0], x[0]),
             "IsInf" => against_infinity("FOrdEqual"),
             "IsFinite" => against_infinity("FOrdLessThan"),
             "Ordered" => {
-                self.binary("LogicalAnd", self.test("FOrdEqual", x[0], x[0]), self.test("FOrdEqual", x[1], x[1]))
+                self.binary("LogicalAnd", self.compare("FOrdEqual", x[0], x[0]), self.compare("FOrdEqual", x[1], x[1]))
             }
             "Unordered" => self.spirv("LogicalNot", &[self.float("Ordered", x, ty)?], ty),
             "Dot" => self.sum("FAdd", self.binary("FMul", x[0], x[1])),
@@ -95,10 +101,10 @@ impl<'c> Rewriter<'_, 'c> {
             }
             "IAddCarry" => {
                 let sum = self.binary("IAdd", x[0], x[1]);
-                self.construct(&[sum, carry(self.test("ULessThan", sum, x[0]))], ty)
+                self.construct(&[sum, carry(self.compare("ULessThan", sum, x[0]))], ty)
             }
             "ISubBorrow" => {
-                self.construct(&[self.binary("ISub", x[0], x[1]), carry(self.test("ULessThan", x[0], x[1]))], ty)
+                self.construct(&[self.binary("ISub", x[0], x[1]), carry(self.compare("ULessThan", x[0], x[1]))], ty)
             }
             "SMulExtended" => self.full_product(x, "sext"),
             "UMulExtended" => self.full_product(x, "zext"),
@@ -106,34 +112,10 @@ impl<'c> Rewriter<'_, 'c> {
             "UDot" | "UDotAccSat" => self.integer_dot(x, ["zext", "zext"], "uadd.sat"),
             "SUDot" | "SUDotAccSat" => self.integer_dot(x, ["sext", "zext"], "sadd.sat"),
             _ if is_integer_comparison(name) && x.iter().any(|x| self.converted(x.ty()) != x.ty()) => {
-                self.test(name, x[0], x[1])
+                self.compare(name, x[0], x[1])
             }
             _ => return None,
         })
-    }
-
-    fn composite(&self, name: &str, x: &[Value<'c>], ty: Type<'c>) -> Option<Value<'c>> {
-        Some(match name {
-            "CompositeConstruct" if lanes_of(ty).is_some() => {
-                self.construct(&x.iter().flat_map(|&part| self.lanes(part)).collect::<Vec<_>>(), ty)
-            }
-            "CompositeConstruct" if self.shared.llvm_type(ty).is_some() => self.construct(x, ty),
-            "Constant" if !ty.contents().members.is_empty() => self.constant(self.op.required("value"), ty)?,
-            "VectorExtractDynamic" => self.llvm("extractelement", x, ty, &[]),
-            "VectorInsertDynamic" => self.llvm("insertelement", x, ty, &[]),
-            _ => return None,
-        })
-    }
-
-    /// An array's value is a list of its members' values, or all its numbers in one attribute.
-    pub(super) fn constant(&self, value: Attribute<'c>, ty: Type<'c>) -> Option<Value<'c>> {
-        let (members, types) = (value.elements(), ty.contents().members);
-        if members.is_empty() {
-            self.shared.llvm_type(ty)?;
-            return Some(self.llvm("mlir.constant", &[], ty, &[("value", value)]));
-        }
-        let members = members.into_iter().zip(types.into_iter().cycle()).map(|(value, ty)| self.constant(value, ty));
-        Some(self.construct(&members.collect::<Option<Vec<_>>>()?, ty))
     }
 
     fn binary(&self, name: &str, left: Value<'c>, right: Value<'c>) -> Value<'c> {
@@ -141,7 +123,7 @@ impl<'c> Rewriter<'_, 'c> {
     }
 
     /// Upstream's comparisons take only signless operands.
-    fn test(&self, name: &str, left: Value<'c>, right: Value<'c>) -> Value<'c> {
+    fn compare(&self, name: &str, left: Value<'c>, right: Value<'c>) -> Value<'c> {
         let [left, right] = [left, right].map(|side| self.cast(side, self.converted(side.ty())));
         self.spirv(name, &[left, right], shaped_like(left.ty(), Type::integer(self.op.context(), 1)))
     }
@@ -154,27 +136,6 @@ impl<'c> Rewriter<'_, 'c> {
         self.llvm(&format!("intr.{name}"), operands, operands[0].ty(), &[])
     }
 
-    fn position(&self, position: usize) -> [(&str, Attribute<'c>); 1] {
-        [("indices", Attribute::integer_array(self.op.context(), 32, [position as i64]))]
-    }
-
-    fn construct(&self, members: &[Value<'c>], ty: Type<'c>) -> Value<'c> {
-        members.iter().enumerate().fold(self.spirv("Undef", &[], ty), |whole, (position, &member)| {
-            self.inserter.value("spirv.CompositeInsert", &[member, whole], ty, &self.position(position))
-        })
-    }
-
-    fn lanes(&self, value: Value<'c>) -> Vec<Value<'c>> {
-        let lane =
-            |lane| self.inserter.value("spirv.CompositeExtract", &[value], value.ty().element(), &self.position(lane));
-        lanes_of(value.ty()).map_or_else(|| vec![value], |lanes| (0..lanes as usize).map(lane).collect())
-    }
-
-    fn lane_by_lane(&self, value: Value<'c>, compute: impl Fn(Value<'c>) -> Value<'c>) -> Value<'c> {
-        let lanes: Vec<_> = self.lanes(value).into_iter().map(compute).collect();
-        if lanes_of(value.ty()).is_some() { self.construct(&lanes, value.ty()) } else { lanes[0] }
-    }
-
     fn sum(&self, add: &str, vector: Value<'c>) -> Value<'c> {
         self.lanes(vector).into_iter().reduce(|sum, lane| self.binary(add, sum, lane)).expect("a lane")
     }
@@ -183,19 +144,22 @@ impl<'c> Rewriter<'_, 'c> {
         self.intrinsic(min, &[self.intrinsic(max, &x[..2]), x[2]])
     }
 
+    /// -1, 1, or `x` itself if it is neither below nor above zero.
     fn sign(&self, x: Value<'c>, less: &str) -> Value<'c> {
         let [minus_one, zero, one] = [-1.0, 0.0, 1.0].map(|number| self.literal(x.ty(), number));
-        self.select(self.test(less, x, zero), minus_one, self.select(self.test(less, zero, x), one, x))
+        self.select(self.compare(less, x, zero), minus_one, self.select(self.compare(less, zero, x), one, x))
     }
 
     /// The remainder with the sign of the divisor.
     fn modulo(&self, x: &[Value<'c>], [remainder, add, less, differs]: [&str; 4]) -> Value<'c> {
+        // The op's remainder has the sign of the dividend. Where the two differ, add the divisor.
         let (remainder, zero) = (self.binary(remainder, x[0], x[1]), self.literal(x[0].ty(), 0.0));
-        let is_opposite = self.binary("LogicalNotEqual", self.test(less, remainder, zero), self.test(less, x[1], zero));
-        let is_off = self.binary("LogicalAnd", is_opposite, self.test(differs, remainder, zero));
+        let is_opposite = self.binary("LogicalNotEqual", self.compare(less, remainder, zero), self.compare(less, x[1], zero));
+        let is_off = self.binary("LogicalAnd", is_opposite, self.compare(differs, remainder, zero));
         self.select(is_off, self.binary(add, remainder, x[1]), remainder)
     }
 
+    /// The low and the high half of a product in twice the width.
     fn full_product(&self, x: &[Value<'c>], extend: &str) -> Value<'c> {
         let (half, width) = (x[0].ty(), width_of(x[0].ty()));
         let whole = shaped_like(half, Type::integer(self.op.context(), 2 * width));
@@ -208,14 +172,19 @@ impl<'c> Rewriter<'_, 'c> {
 
     /// A scalar operand holds four bytes. A third operand is added with saturation.
     fn integer_dot(&self, x: &[Value<'c>], extensions: [&str; 2], add: &str) -> Value<'c> {
-        let ty = self.result_type();
-        let [left, right] = [0, 1].map(|side| {
-            let unpack = || self.llvm("bitcast", &[x[side]], Type::vector(&[4], self.number_type(Element::Int(8))), &[]);
-            let lanes = lanes_of(x[side].ty()).map_or_else(unpack, |_| x[side]);
-            let resize = if width_of(lanes.ty()) < width_of(ty) { extensions[side] } else { "bitcast" };
-            self.llvm(resize, &[lanes], shaped_like(lanes.ty(), ty), &[])
-        });
+        let left = self.widened_lanes(x[0], extensions[0]);
+        let right = self.widened_lanes(x[1], extensions[1]);
         let dot = self.sum("IAdd", self.binary("IMul", left, right));
         x.get(2).map_or(dot, |&start| self.intrinsic(add, &[dot, start]))
+    }
+
+    /// An operand of a dot product, as a vector of the result's type.
+    fn widened_lanes(&self, mut operand: Value<'c>, extend: &str) -> Value<'c> {
+        let ty = self.result_type();
+        if lanes_of(operand.ty()).is_none() {
+            operand = self.llvm("bitcast", &[operand], Type::vector(&[4], self.number_type(Element::Int(8))), &[]);
+        }
+        let resize = if width_of(operand.ty()) < width_of(ty) { extend } else { "bitcast" };
+        self.llvm(resize, &[operand], shaped_like(operand.ty(), ty), &[])
     }
 }

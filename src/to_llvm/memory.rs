@@ -1,8 +1,14 @@
 //! Pointers, atomics and the ops that have only an effect.
+//!
+//! ```text
+//! spirv.AtomicIAdd %p, %x                      ->    llvm.atomicrmw add %p, %x seq_cst
+//! spirv.AccessChain %p[%i], with stride=16     ->    llvm.getelementptr %p[%i] over !llvm.array<16 x i8>
+//! spirv.CopyMemory %to, %from                  ->    spirv.Store %to, (spirv.Load %from)
+//! ```
 
 use spirvify_mlir::{Attribute, Type, Value};
 use spirvify_types::Element;
-use super::Rewriter;
+use super::rewriter::{Rewriter, pointee};
 
 /// LLVM's strongest ordering, which serves for all of SPIR-V's.
 const SEQUENTIALLY_CONSISTENT: i64 = 7;
@@ -27,10 +33,6 @@ const ATOMICS: [(&str, i64); 13] = [
 /// An index of `llvm.getelementptr` that is an operand.
 const DYNAMIC_INDEX: i32 = i32::MIN;
 
-pub(super) fn pointee(pointer: Type<'_>) -> Type<'_> {
-    pointer.contents().members[0]
-}
-
 /// Upstream's access chains ignore offsets and strides, or refuse them.
 fn has_stated_layout(ty: Type<'_>) -> bool {
     let contents = ty.contents();
@@ -46,6 +48,7 @@ fn constant_index(index: Value<'_>) -> Option<usize> {
 }
 
 impl<'c> Rewriter<'_, 'c> {
+    /// For an op without a result. `None` leaves it to upstream.
     pub(super) fn effect(&self, name: &str) -> Option<()> {
         match name {
             "CopyMemory" => {
@@ -59,9 +62,11 @@ impl<'c> Rewriter<'_, 'c> {
         Some(())
     }
 
+    /// The new result; `None` leaves the op to upstream.
     pub(super) fn memory(&self, name: &str) -> Option<Value<'c>> {
         let (x, ty): (Vec<_>, _) = (self.op.operands().collect(), self.result_type());
         if let Some(&(_, kind)) = ATOMICS.iter().find(|(atomic, _)| *atomic == name) {
+            // An increment or decrement has no such operand.
             let operand = x.get(1).copied().unwrap_or_else(|| self.literal(ty, 1.0));
             let attributes = [("bin_op", self.integer(64, kind)), ("ordering", self.ordering())];
             return Some(self.llvm("atomicrmw", &[x[0], operand], ty, &attributes));
@@ -75,6 +80,7 @@ impl<'c> Rewriter<'_, 'c> {
             }
             "ConvertUToPtr" => self.llvm("inttoptr", &x, ty, &[]),
             "ConvertPtrToU" => self.llvm("ptrtoint", &x, ty, &[]),
+            // The initial value of an array or struct becomes a store.
             "Variable" if !x.is_empty() && !x[0].ty().contents().members.is_empty() => {
                 let variable = self.inserter.value("spirv.Variable", &[], ty, &self.op.attributes().entries());
                 self.inserter.op("spirv.Store", &[variable, x[0]], &[]);

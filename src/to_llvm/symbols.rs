@@ -1,12 +1,15 @@
-//! Specialization constants, the global variables that upstream refuses, and functions of the C library.
+//! Specialization constants, and the global variables that upstream refuses.
+//!
+//! ```text
+//! spirv.SpecConstant @n = 4;  spirv.mlir.referenceof @n    ->    llvm.mlir.constant(4)
+//! spirv.GlobalVariable @tile : !spirv.ptr<T, Workgroup>    ->    llvm.mlir.global private @tile : T
+//! ```
 
 use rustc_hash::FxHashMap;
 use spirv::StorageClass::{CrossWorkgroup, Input, Output, Private, StorageBuffer, UniformConstant, Workgroup};
-use spirvify_mlir::{Attribute, Enumeration, Inserter, InsertionPoint, Operation, Symbols, Type, Value};
+use spirvify_mlir::{Attribute, Enumeration, Operation, Symbols, Type, Value};
 use spirvify_target::StorageClass;
-use spirvify_types::Element;
-use super::{Rewriter, Shared, width_of};
-use super::memory::pointee;
+use super::rewriter::{Rewriter, Shared, pointee};
 
 /// The storage classes whose variables upstream converts.
 const UPSTREAM_CLASSES: [StorageClass; 5] = [Input, Output, Private, StorageBuffer, UniformConstant];
@@ -29,24 +32,35 @@ impl<'c> Scopes<'c> {
 }
 
 pub(super) fn rewrite<'c>(shared: &Shared<'_, 'c>, root: Operation<'c>) {
-    let (mut definitions, mut users) = (Vec::new(), Vec::new());
+    // Find the symbols and their users.
+    let (mut variables, mut constants, mut users) = (Vec::new(), Vec::new(), Vec::new());
     root.walk(|op| match &*op.name() {
-        "spirv.GlobalVariable" | "spirv.SpecConstant" | "spirv.SpecConstantComposite" => definitions.push(op),
+        "spirv.GlobalVariable" => variables.push(op),
+        "spirv.SpecConstant" | "spirv.SpecConstantComposite" => constants.push(op),
         "spirv.mlir.addressof" | "spirv.mlir.referenceof" => users.push(op),
         _ => {}
     });
     let symbols = Scopes(root.modules().into_iter().map(|module| (module, Symbols::of(module))).collect());
-    let (variables, mut replaced): (Vec<_>, Vec<_>) =
-        definitions.into_iter().partition(|op| op.name() == "spirv.GlobalVariable");
-    let global = |op| Some((op, Rewriter::before(shared, op).global(&symbols)?));
-    let names: FxHashMap<_, _> = variables.into_iter().filter_map(global).collect();
+
+    // Make the new globals.
+    let mut names = FxHashMap::default();
+    for variable in variables {
+        if let Some(name) = Rewriter::before(shared, variable).global(&symbols) {
+            names.insert(variable, name);
+        }
+    }
+
+    // Give each user a constant, or the address of a new global.
     for user in users {
         if let Some(value) = Rewriter::before(shared, user).reference(&symbols, &names) {
             shared.editor.replace_op(user, &[value]);
         }
     }
-    replaced.extend(names.into_keys());
-    replaced.into_iter().for_each(|op| shared.editor.retire(op));
+
+    // Remove the old symbols.
+    for old in constants.into_iter().chain(names.into_keys()) {
+        shared.editor.retire(old);
+    }
 }
 
 impl<'c> Rewriter<'_, 'c> {
@@ -66,6 +80,8 @@ impl<'c> Rewriter<'_, 'c> {
         if initializer.is_none() && contents.is_some() && UPSTREAM_CLASSES.contains(&class) {
             return None;
         }
+
+        // Choose its type and its value.
         let is_own = initializer.is_some() || [CrossWorkgroup, Private, Workgroup].contains(&class);
         // The host defines the others, so only their address matters.
         let contents = if is_own { contents? } else { self.bytes_type(0) };
@@ -73,6 +89,8 @@ impl<'c> Rewriter<'_, 'c> {
             Some(reference) => Some(flattened(symbols.value_of(self.op, reference)?, pointee(pointer))?),
             None => None,
         };
+
+        // Make it.
         let name = Attribute::string(context, &self.global_name());
         let linkage =
             Attribute::enum_case(context, Enumeration::LlvmLinkage, if is_own { "private" } else { "external" });
@@ -91,38 +109,6 @@ impl<'c> Rewriter<'_, 'c> {
         let Some((set, binding)) = number("descriptor_set").zip(number("binding")) else { return name.into() };
         let module = self.op.parent().and_then(Operation::symbol_name).map(|module| format!("{module}_"));
         format!("{}{name}_descriptor_set{set}_binding{binding}", module.unwrap_or_default())
-    }
-
-    /// Calls the function for `float` or `double`, and declares it first if need be.
-    pub(super) fn call_libm(&self, stem: &str, x: Value<'c>) -> Value<'c> {
-        let (context, ty) = (self.op.context(), x.ty());
-        if width_of(ty) < 32 {
-            let result = self.call_libm(stem, self.llvm("fpext", &[x], self.number_type(Element::F32), &[]));
-            return self.llvm("fptrunc", &[result], ty, &[]);
-        }
-        let name = Attribute::string(context, &format!("{stem}{}", if width_of(ty) == 32 { "f" } else { "" }));
-        self.declare(name, Type::llvm_function(&[ty], ty));
-        let attributes = [
-            ("callee", name.symbol_reference()),
-            ("operandSegmentSizes", Attribute::dense_i32_array(context, &[1, 0])),
-            ("op_bundle_sizes", Attribute::dense_i32_array(context, &[])),
-        ];
-        self.llvm("call", &[x], ty, &attributes)
-    }
-
-    fn declare(&self, name: Attribute<'c>, signature: Type<'c>) {
-        let mut around = std::iter::successors(self.op.parent(), |op| op.parent());
-        let module = around.find(|op| op.name().ends_with(".module")).expect("the pass runs on a module");
-        if module.body(0).operations().all(|op| op.attribute("sym_name") != Some(name)) {
-            let inserter = Inserter { at: InsertionPoint::start_of(module.body(0)), ..self.inserter };
-            inserter.create(
-                "llvm.func",
-                &[],
-                &[],
-                &[("sym_name", name), ("function_type", Attribute::of_type(signature))],
-                1,
-            );
-        }
     }
 }
 
