@@ -33,7 +33,9 @@ pub trait Backend<'c> {
 
     /// The given lanes of the given fragments.
     fn assemble(&self, picks: &[(Self::Fragment, usize)]) -> Self::Fragment;
+    /// The fragment with one lane replaced.
     fn with_lane(&self, fragment: Self::Fragment, lane: usize, scalar: Self::Fragment) -> Self::Fragment;
+    /// The lane at a position that is known only at run time, and lies within the fragment.
     fn lane_at(&self, fragment: Self::Fragment, position: Self::Fragment) -> Self::Fragment;
     fn with_lane_at(
         &self,
@@ -66,6 +68,7 @@ pub trait Backend<'c> {
         then: &dyn Fn() -> Self::Fragment,
         otherwise: Self::Fragment,
     ) -> Self::Fragment;
+    /// Runs `then` only if the condition holds.
     fn when(&self, condition: Self::Fragment, then: &dyn Fn());
 
     /// The shape of a buffer's elements. They take further indices, after the buffer's own.
@@ -114,6 +117,7 @@ pub trait Backend<'c> {
         condition.map_or(if_true, |condition| self.compute("arith.select", &[condition, if_true, if_false], element))
     }
 
+    /// The conjunction of two conditions, without those that are known to hold. `None` always holds.
     fn both(&self, first: Option<Self::Fragment>, second: Option<Self::Fragment>) -> Option<Self::Fragment> {
         let doubtful = [first, second]
             .into_iter()

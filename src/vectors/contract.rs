@@ -1,88 +1,96 @@
-//! `contract`, `outerproduct` and `multi_reduction`: folds over a space of points.
+//! `contract`, `outerproduct` and `multi_reduction`. Each runs over an iteration space, keeps some of
+//! its dimensions in the result, and reduces the others.
+//!
+//! ```text
+//! C[i, j] += A[i, k] * B[k, j]    ->    for each k:  C[i, :] = fma(splat A[i, k], B[k, :], C[i, :])
+//! C[i, j] += A[i, k] * B[j, k]    ->    C[i, j] += the sum of A[i, :] * B[j, :]
+//! ```
 
 use smallvec::SmallVec;
 use spirvify_emulate::numbers::Combiner;
 use spirvify_target::{Result, limits, refuse};
 use spirvify_types::{Element, Shape, VectorType};
+use std::ops::Range;
 use std::rc::Rc;
 use super::{Backend, Vector};
-use super::rearrange::{assemble, compute, strided};
-use super::reduce::{conversion, reduce_in_any_order};
-use super::vector::{natural_width, offsets, strides_of};
+use super::elementwise::compute;
+use super::rearrange::{assemble, strided};
+use super::reduce::{conversion, order_matters, reduce_in_any_order};
+use super::shape::{offsets, strides_of};
+use super::vector::natural_width;
 
-/// A vector, with the dimension of the space that each of its own runs along.
-pub(super) struct Mapped<F>(pub Rc<Vector<F>>, pub Shape);
+pub(super) struct Input<F> {
+    pub vector: Rc<Vector<F>>,
+    /// The dimension of the iteration space that each of the vector's runs along.
+    pub dimensions: Shape,
+}
 
-pub(super) struct Fold<F> {
+pub(super) struct Contraction<F> {
     pub how: Combiner,
     /// One input, or two that are multiplied.
-    pub inputs: Vec<Mapped<F>>,
+    pub inputs: Vec<Input<F>>,
     pub start: Option<Rc<Vector<F>>>,
     /// Has the shape of the whole space.
     pub mask: Option<Rc<Vector<F>>>,
     pub result: VectorType,
-    /// The dimensions of the space that the result has; the others are folded away.
+    /// The dimensions of the space that the result has; the others are reduced.
     pub kept: Shape,
 }
 
-/// An operand's lane at each point of the result, and how far on it is at each folded point.
-struct Walk<F> {
+/// An operand whose lane for lane `i` of the result and reduced point `k` is `kept[i] + reduced[k]`.
+struct Indexed<F> {
     vector: Rc<Vector<F>>,
     kept: Vec<usize>,
-    folded: Vec<usize>,
-    folded_strides: Shape,
+    reduced: Vec<usize>,
+    reduced_strides: Shape,
 }
 
-impl<F: Copy + PartialEq> Fold<F> {
+impl<F: Copy + PartialEq> Contraction<F> {
     pub fn run<'c, B: Backend<'c, Fragment = F>>(self, b: &B) -> Result<Vector<F>> {
         let sizes = self.sizes();
-        if sizes
-            .iter()
-            .try_fold(1_usize, |steps, &size| steps.checked_mul(size))
-            .is_none_or(|steps| steps > limits::CONTRACTION_STEPS)
-        {
+        let steps = sizes.iter().copied().fold(1, usize::saturating_mul);
+        if steps > limits::CONTRACTION_STEPS {
             refuse!("it takes more than {} multiplications; tile it into a loop", limits::CONTRACTION_STEPS);
         }
-        let folded: Shape = (0..sizes.len()).filter(|dimension| !self.kept.contains(dimension)).collect();
-        let folded_shape: Shape = folded.iter().map(|&dimension| sizes[dimension]).collect();
-        let walk = |vector: Rc<Vector<F>>, dimensions: &[usize]| {
-            let own = strides_of(&vector.ty.shape);
-            let along =
-                |wanted: &usize| dimensions.iter().position(|dimension| dimension == wanted).map_or(0, |at| own[at]);
-            let (kept, folded_strides): (Shape, Shape) =
-                (self.kept.iter().map(along).collect(), folded.iter().map(along).collect());
-            Walk {
-                vector,
-                kept: offsets(0, &self.result.shape, &kept),
-                folded: offsets(0, &folded_shape, &folded_strides),
-                folded_strides,
-            }
+
+        // Find each operand's lane at each point of the space.
+        let reduced: Shape = (0..sizes.len()).filter(|dimension| !self.kept.contains(dimension)).collect();
+        let reduced_shape: Shape = reduced.iter().map(|&dimension| sizes[dimension]).collect();
+        let indexed = |vector: Rc<Vector<F>>, dimensions: &[usize]| {
+            let kept_strides = strides_along(&vector.ty, dimensions, &self.kept);
+            let reduced_strides = strides_along(&vector.ty, dimensions, &reduced);
+            let kept = offsets(0, &self.result.shape, &kept_strides);
+            Indexed { vector, kept, reduced: offsets(0, &reduced_shape, &reduced_strides), reduced_strides }
         };
         let inputs: Vec<_> =
-            self.inputs.iter().map(|Mapped(vector, dimensions)| walk(self.widened(b, vector), dimensions)).collect();
-        let mask = self.mask.clone().map(|mask| walk(mask, &(0..sizes.len()).collect::<Shape>()));
+            self.inputs.iter().map(|input| indexed(self.widened(b, &input.vector), &input.dimensions)).collect();
+        let mask = self.mask.clone().map(|mask| indexed(mask, &(0..sizes.len()).collect::<Shape>()));
 
-        // A sum of rounded terms keeps the CPU's order, which a contraction does not define.
-        let free_order =
-            inputs.len() == 2 || !self.result.element.is_float() || !matches!(self.how, Combiner::Add | Combiner::Mul);
+        // Take dot products if the inputs' rows are what is reduced, and any order will do. A sum of
+        // rounded terms keeps the CPU's order, which a contraction of two inputs does not define.
+        let free_order = inputs.len() == 2 || !order_matters(self.how, self.result.element);
         let along_rows =
-            folded_shape.last() > Some(&1) && inputs.iter().all(|input| input.folded_strides.last() == Some(&1));
+            reduced_shape.last() > Some(&1) && inputs.iter().all(|input| input.reduced_strides.last() == Some(&1));
         Ok(if free_order && along_rows && mask.is_none() {
-            self.lane_by_lane(b, &inputs, &folded_shape)
+            self.by_dot_products(b, &inputs, &reduced_shape)
         } else {
-            self.step_by_step(b, &inputs, mask.as_ref())
+            self.by_outer_products(b, &inputs, mask.as_ref())
         })
     }
 
+    /// The shape of the iteration space.
     fn sizes(&self) -> Shape {
-        let rank = self.inputs.iter().flat_map(|input| &input.1).max().map_or(0, |last| last + 1);
+        let rank = self.inputs.iter().flat_map(|input| &input.dimensions).max().map_or(0, |last| last + 1);
         let mut sizes: Shape = smallvec::from_elem(1, rank);
-        for Mapped(vector, dimensions) in &self.inputs {
-            dimensions.iter().zip(&vector.ty.shape).for_each(|(&dimension, &size)| sizes[dimension] = size);
+        for input in &self.inputs {
+            for (&dimension, &size) in input.dimensions.iter().zip(&input.vector.ty.shape) {
+                sizes[dimension] = size;
+            }
         }
         sizes
     }
 
+    /// An input with the result's type of element.
     fn widened<'c, B: Backend<'c, Fragment = F>>(&self, b: &B, input: &Rc<Vector<F>>) -> Rc<Vector<F>> {
         let (from, to) = (input.ty.element, self.result.element);
         if from == to {
@@ -92,27 +100,37 @@ impl<F: Copy + PartialEq> Fold<F> {
         compute(b, op, std::slice::from_ref(input), input.ty.of(to)).into()
     }
 
-    /// Updates whole fragments of the result, once for each folded point.
-    fn step_by_step<'c, B: Backend<'c, Fragment = F>>(
+    /// Updates whole fragments of the result, once for each reduced point.
+    fn by_outer_products<'c, B: Backend<'c, Fragment = F>>(
         &self,
         b: &B,
-        inputs: &[Walk<F>],
-        mask: Option<&Walk<F>>,
+        inputs: &[Indexed<F>],
+        mask: Option<&Indexed<F>>,
     ) -> Vector<F> {
         let element = self.result.element;
         Vector::build(self.result.clone(), natural_width(&self.result, b.lengths()), |span| {
-            let start = self.start.as_ref().map(|start| assemble(b, span.clone(), |lane| start.pick(lane)));
-            let step = |so_far: Option<F>, point: usize| {
-                let read = |walk: &Walk<F>| {
-                    assemble(b, span.clone(), |lane| walk.vector.pick(walk.kept[lane] + walk.folded[point]))
+            let mut so_far = self.start_at(b, span.clone());
+            for point in 0..inputs[0].reduced.len() {
+                let read = |operand: &Indexed<F>| {
+                    assemble(b, span.clone(), |lane| operand.vector.pick(operand.kept[lane] + operand.reduced[point]))
                 };
-                let next = self.accumulate(b, element, so_far, &inputs.iter().map(read).collect::<SmallVec<_, 2>>());
-                Some(so_far.map_or(next, |so_far| b.select(mask.map(read), next, so_far, element)))
-            };
-            (0..inputs[0].folded.len()).fold(start, step).expect("a point")
+                let factors: SmallVec<_, 2> = inputs.iter().map(read).collect();
+                let mut next = self.accumulate(b, element, so_far, &factors);
+                if let Some(old) = so_far {
+                    next = b.select(mask.map(read), next, old, element);
+                }
+                so_far = Some(next);
+            }
+            so_far.expect("a point")
         })
     }
 
+    /// These lanes of the accumulator, if there is one.
+    fn start_at<'c, B: Backend<'c, Fragment = F>>(&self, b: &B, lanes: Range<usize>) -> Option<F> {
+        self.start.as_ref().map(|start| assemble(b, lanes, |lane| start.pick(lane)))
+    }
+
+    /// Combines `so_far` with one input, or with the product of two.
     fn accumulate<'c, B: Backend<'c, Fragment = F>>(
         &self,
         b: &B,
@@ -131,24 +149,64 @@ impl<F: Copy + PartialEq> Fold<F> {
     }
 
     /// Reduces the inputs' rows, which stay whole, for each lane of the result.
-    fn lane_by_lane<'c, B: Backend<'c, Fragment = F>>(
+    fn by_dot_products<'c, B: Backend<'c, Fragment = F>>(
         &self,
         b: &B,
-        inputs: &[Walk<F>],
-        folded_shape: &[usize],
+        inputs: &[Indexed<F>],
+        reduced_shape: &[usize],
     ) -> Vector<F> {
         let element = self.result.element;
         let total = |lane: usize| {
             let slice =
-                |walk: &Walk<F>| Rc::new(strided(b, &walk.vector, folded_shape, walk.kept[lane], &walk.folded_strides));
+                |input: &Indexed<F>| Rc::new(strided(b, &input.vector, reduced_shape, input.kept[lane], &input.reduced_strides));
             let slices: SmallVec<_, 2> = inputs.iter().map(slice).collect();
             let product =
                 (slices.len() == 2).then(|| compute(b, Combiner::Mul.op_name(element), &slices, slices[0].ty.clone()));
             (reduce_in_any_order(b, self.how, product.as_ref().unwrap_or(&slices[0])), 0)
         };
         Vector::build(self.result.clone(), natural_width(&self.result, b.lengths()), |span| {
-            let start = self.start.as_ref().map(|start| assemble(b, span.clone(), |lane| start.pick(lane)));
+            let start = self.start_at(b, span.clone());
             self.accumulate(b, element, start, &[assemble(b, span, total)])
         })
+    }
+}
+
+/// How far an operand's lane moves for a step along each `wanted` dimension of the space; 0 for one that it lacks.
+fn strides_along(ty: &VectorType, dimensions: &[usize], wanted: &[usize]) -> Shape {
+    let strides = strides_of(&ty.shape);
+    let stride = |wanted| dimensions.iter().position(|dimension| dimension == wanted).map_or(0, |own| strides[own]);
+    wanted.iter().map(stride).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::vectors::interpreter::{Interpreter, vector_type};
+
+    /// One layout of B is lowered to outer products, and the other to dot products.
+    #[test]
+    fn a_matrix_product_is_right_in_both_layouts() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..100 {
+            let (b, is_transposed) = (Interpreter::default(), random.bool());
+            let sizes @ [rows, columns, depth] = [(); 3].map(|()| random.usize(1..8));
+            let input = |dimensions: [usize; 2]| Input {
+                vector: b.counting(&dimensions.map(|dimension| sizes[dimension]), 0).into(),
+                dimensions: dimensions.into(),
+            };
+            let product = Contraction {
+                how: Combiner::Add,
+                inputs: vec![input([0, 2]), input(if is_transposed { [1, 2] } else { [2, 1] })],
+                start: Some(b.counting(&[rows, columns], 0).into()),
+                mask: None,
+                result: vector_type(&[rows, columns]),
+                kept: [0, 1].into(),
+            };
+            for (lane, found) in b.lanes(&product.run(&b).unwrap()).into_iter().enumerate() {
+                let (i, j) = (lane / columns, lane % columns);
+                let term = |k| (i * depth + k) * if is_transposed { j * depth + k } else { k * columns + j };
+                assert_eq!(found as usize, lane + (0..depth).map(term).sum::<usize>(), "{sizes:?}");
+            }
+        }
     }
 }

@@ -1,4 +1,9 @@
 //! Loads and stores of vectors. A lane that is masked off or out of bounds touches no memory.
+//!
+//! ```text
+//! vector.load %m[%i] : vector<6xf32>    ->    3 lanes from %m[%i], and 3 from %m[%i + 3]
+//! the same with a mask                  ->    for each lane k:  if mask[k] { load %m[%i + k] } else { fallback[k] }
+//! ```
 
 use smallvec::SmallVec;
 use spirvify_emulate::numbers::{Combiner, IntPredicate};
@@ -6,7 +11,8 @@ use spirvify_types::{Element, Shape, VectorType};
 use std::ops::Range;
 use super::{Backend, Vector};
 use super::rearrange::assemble;
-use super::vector::{natural_width, point_of};
+use super::shape::point_of;
+use super::vector::natural_width;
 
 type Indices<F> = SmallVec<F, 4>;
 /// Lanes, and the condition under which they are accessed.
@@ -39,6 +45,7 @@ impl<'a, 'c, B: Backend<'c>> Access<'a, 'c, B> {
         Self { b, buffer, shape, start, dimensions, checked: Shape::new(), mask: None, distances: None }
     }
 
+    /// Where a lane lies in the buffer.
     fn indices(&self, lane: usize) -> Indices<B::Fragment> {
         let mut indices = self.start.clone();
         if let (Some(distances), Some(last)) = (&self.distances, indices.last_mut()) {
@@ -54,12 +61,14 @@ impl<'a, 'c, B: Backend<'c>> Access<'a, 'c, B> {
     /// `None` if the lane is always accessed.
     fn condition(&self, lane: usize) -> Option<B::Fragment> {
         let b = self.b;
-        let is_inside = |&own: &usize| {
+        let is_on = self.mask.map(|mask| b.lane(mask, lane));
+        let mut condition = None;
+        for &own in &self.checked {
             let dimension = self.dimensions[own];
-            b.compare(IntPredicate::Ult, self.indices(lane)[dimension], b.size(self.buffer, dimension))
-        };
-        let tests = self.checked.iter().map(is_inside).chain(self.mask.map(|mask| b.lane(mask, lane)));
-        tests.fold(None, |so_far, test| b.both(so_far, Some(test)))
+            let is_inside = b.compare(IntPredicate::Ult, self.indices(lane)[dimension], b.size(self.buffer, dimension));
+            condition = b.both(condition, Some(is_inside));
+        }
+        b.both(condition, is_on)
     }
 
     /// Cuts a fragment's lanes into runs of neighbours with one condition.
@@ -81,8 +90,10 @@ impl<'a, 'c, B: Backend<'c>> Access<'a, 'c, B> {
             for (run, condition) in self.runs(span) {
                 let indices = self.indices(run.start);
                 let load = || b.load(self.buffer, &indices, run.len());
-                let fragment =
-                    condition.map_or_else(load, |holds| b.choose(holds, &load, assemble(b, run.clone(), &fallback)));
+                let fragment = match condition {
+                    Some(holds) => b.choose(holds, &load, assemble(b, run.clone(), &fallback)),
+                    None => load(),
+                };
                 picks.extend((0..run.len()).map(|lane| (fragment, lane)));
             }
             b.assemble(&picks)
@@ -93,7 +104,10 @@ impl<'a, 'c, B: Backend<'c>> Access<'a, 'c, B> {
         for (run, condition) in vector.spans().flat_map(|span| self.runs(span)) {
             let (indices, fragment) = (self.indices(run.start), assemble(self.b, run, |lane| vector.pick(lane)));
             let store = || self.b.store(self.buffer, &indices, fragment);
-            condition.map_or_else(store, |holds| self.b.when(holds, &store));
+            match condition {
+                Some(holds) => self.b.when(holds, &store),
+                None => store(),
+            }
         }
     }
 }
@@ -114,9 +128,11 @@ pub fn store<'c, B: Backend<'c>>(b: &B, buffer: &B::Buffer, indices: &[B::Fragme
 
 /// For each lane, how many lanes before it are on.
 pub(super) fn running_counts<'c, B: Backend<'c>>(b: &B, mask: &Vector<B::Fragment>) -> Vec<B::Fragment> {
-    let next = |count: &mut B::Fragment, lane| {
+    let (mut counts, mut count) = (Vec::new(), b.index(0));
+    for lane in 0..mask.ty.lanes() {
+        counts.push(count);
         let step = b.select(Some(b.lane(mask, lane)), b.index(1), b.index(0), Element::Index);
-        Some(std::mem::replace(count, b.combine(Combiner::Add, Element::Index, *count, step)))
-    };
-    (0..mask.ty.lanes()).scan(b.index(0), next).collect()
+        count = b.combine(Combiner::Add, Element::Index, count, step);
+    }
+    counts
 }

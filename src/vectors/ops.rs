@@ -7,11 +7,12 @@ use spirvify_mlir::{Attribute, Operation, Type};
 use spirvify_target::{Result, refuse};
 use spirvify_types::{Element, Shape, VectorType};
 use std::rc::Rc;
-use super::{Backend, Position, Vector, bitcast, mask, memory, position, reduce};
-use super::contract::{Fold, Mapped};
-use super::rearrange::{gather, lane_number, overwrite, permute, reshape, self, strided};
-use super::transfer::{Spread, scalars, self};
-use super::vector::{natural_width, strides_of};
+use super::{Backend, Position, Vector, bitcast, elementwise, mask, memory, position, reduce};
+use super::contract::{Contraction, Input};
+use super::rearrange::{gather, overwrite, permute, reshape, self, strided};
+use super::transfer::{Addressing, scalars, self};
+use super::shape::{lane_number, strides_of};
+use super::vector::natural_width;
 
 /// One vector for each result of an op.
 pub type Vectors<F> = SmallVec<Vector<F>, 2>;
@@ -32,7 +33,7 @@ pub enum VectorOp {
     Interleave,
     Load,
     Mask,
-    Masked(Spread),
+    Masked(Addressing),
     MultiReduction,
     OuterProduct,
     Reduction,
@@ -47,13 +48,12 @@ pub enum VectorOp {
     Transpose,
 }
 
-
 impl VectorOp {
     pub fn named(name: &str) -> Option<Self> {
         Some(match name.strip_prefix("vector.")? {
             "bitcast" => BitCast,
             "broadcast" => Broadcast,
-            "compressstore" | "expandload" => Masked(Spread::Packed),
+            "compressstore" | "expandload" => Masked(Addressing::Compressed),
             "constant_mask" => ConstantMask,
             "contract" => Contract,
             "create_mask" => CreateMask,
@@ -61,13 +61,13 @@ impl VectorOp {
             "extract" => Extract,
             "extract_strided_slice" => ExtractSlice,
             "from_elements" => FromElements,
-            "gather" | "scatter" => Masked(Spread::Indexed),
+            "gather" | "scatter" => Masked(Addressing::Indexed),
             "insert" => Insert,
             "insert_strided_slice" => InsertSlice,
             "interleave" => Interleave,
             "load" => Load,
             "mask" => Mask,
-            "maskedload" | "maskedstore" => Masked(Spread::InPlace),
+            "maskedload" | "maskedstore" => Masked(Addressing::Contiguous),
             "multi_reduction" => MultiReduction,
             "outerproduct" => OuterProduct,
             "reduction" => Reduction,
@@ -89,6 +89,7 @@ impl VectorOp {
     }
 }
 
+/// Reads one op.
 struct Reader<'a, 'c, B: Backend<'c>> {
     b: &'a B,
     op: Operation<'c>,
@@ -97,12 +98,13 @@ struct Reader<'a, 'c, B: Backend<'c>> {
 }
 
 impl<'c, B: Backend<'c>> Reader<'_, 'c, B> {
+    /// Takes the ops that may have no result or several, and hands on the others.
     fn lower(&self, kind: VectorOp) -> Result<Vectors<B::Fragment>> {
         let (b, op) = (self.b, self.op);
         Ok(match kind {
             Mask => self.mask_region()?,
             Scan => self.scan()?.into(),
-            Masked(spread) => transfer::masked(b, op, spread, self.mask.clone())?.into_iter().collect(),
+            Masked(addressing) => transfer::masked(b, op, addressing, self.mask.clone())?.into_iter().collect(),
             TransferWrite => transfer::write(b, op, self.mask.clone()).map(|()| Vectors::new())?,
             Store => {
                 memory::store(b, &b.buffer(op.operand(1))?, &self.scalars_from(2)?, &*self.operand(0)?);
@@ -145,6 +147,7 @@ impl<'c, B: Backend<'c>> Reader<'_, 'c, B> {
         })
     }
 
+    /// The ops whose result has only lanes of their operands.
     fn moved_lanes(&self, kind: VectorOp, ty: VectorType) -> Result<Vector<B::Fragment>> {
         let (b, op, source) = (self.b, self.op, self.operand(0)?);
         let destination = || b.vector_to_update(op.operand(1), op).map(Rc::unwrap_or_clone);
@@ -196,6 +199,7 @@ impl<'c, B: Backend<'c>> Reader<'_, 'c, B> {
         self.op.attribute("kind").map_or(Combiner::Add, |kind| Combiner::from_keyword(&kind.case()).expect("a kind"))
     }
 
+    /// The position of an `extract` or `insert`, whose dynamic parts are the operands from `first_dynamic` on.
     fn positions(&self, ty: &VectorType, first_dynamic: usize) -> Result<SmallVec<Position<B::Fragment>, 4>> {
         let mut dynamic = self.scalars_from(first_dynamic)?.into_iter();
         let position = |(index, &size)| match index {
@@ -205,9 +209,14 @@ impl<'c, B: Backend<'c>> Reader<'_, 'c, B> {
         Ok(self.op.integers("static_position").into_iter().zip(&ty.shape).map(position).collect())
     }
 
-    fn fold(&self, inputs: Vec<Mapped<B::Fragment>>, result: VectorType, kept: Shape) -> Result<Vector<B::Fragment>> {
+    fn input(&self, position: usize, dimensions: Shape) -> Result<Input<B::Fragment>> {
+        Ok(Input { vector: self.operand(position)?, dimensions })
+    }
+
+    /// The operand after the inputs, if there is one, is the accumulator.
+    fn contraction(&self, inputs: Vec<Input<B::Fragment>>, result: VectorType, kept: Shape) -> Result<Vector<B::Fragment>> {
         let start = self.optional_operand(inputs.len())?;
-        Fold { how: self.combiner(), inputs, start, mask: self.mask.clone(), result, kept }.run(self.b)
+        Contraction { how: self.combiner(), inputs, start, mask: self.mask.clone(), result, kept }.run(self.b)
     }
 
     fn contract(&self, ty: VectorType) -> Result<Vector<B::Fragment>> {
@@ -215,8 +224,8 @@ impl<'c, B: Backend<'c>> Reader<'_, 'c, B> {
             |map: Attribute| map.as_affine_map()?.result_dimensions().into_iter().collect::<Option<Shape>>();
         let maps: Option<Vec<_>> = self.op.required("indexing_maps").elements().into_iter().map(dimensions).collect();
         let Some([left, right, kept]) = maps.as_deref() else { refuse!("its maps are not permutations of dimensions") };
-        self.fold(
-            vec![Mapped(self.operand(0)?, left.clone()), Mapped(self.operand(1)?, right.clone())],
+        self.contraction(
+            vec![self.input(0, left.clone())?, self.input(1, right.clone())?],
             ty,
             kept.clone(),
         )
@@ -224,15 +233,15 @@ impl<'c, B: Backend<'c>> Reader<'_, 'c, B> {
 
     fn outer_product(&self, ty: VectorType) -> Result<Vector<B::Fragment>> {
         let rank = ty.shape.len();
-        let inputs = vec![Mapped(self.operand(0)?, [0].into()), Mapped(self.operand(1)?, (1..rank).collect())];
-        self.fold(inputs, ty, (0..rank).collect())
+        let inputs = vec![self.input(0, [0].into())?, self.input(1, (1..rank).collect())?];
+        self.contraction(inputs, ty, (0..rank).collect())
     }
 
     fn multi_reduction(&self, ty: VectorType) -> Result<Vector<B::Fragment>> {
-        let (source, folded) = (self.operand(0)?, self.op.integers("reduction_dims"));
+        let (source, reduced) = (self.operand(0)?, self.op.integers("reduction_dims"));
         let all: Shape = (0..source.ty.shape.len()).collect();
-        let kept = all.iter().copied().filter(|&dimension| !folded.contains(&(dimension as i64))).collect();
-        self.fold(vec![Mapped(source, all)], ty, kept)
+        let kept = all.iter().copied().filter(|&dimension| !reduced.contains(&(dimension as i64))).collect();
+        self.contraction(vec![Input { vector: source, dimensions: all }], ty, kept)
     }
 
     fn scan(&self) -> Result<[Vector<B::Fragment>; 2]> {
@@ -243,6 +252,8 @@ impl<'c, B: Backend<'c>> Reader<'_, 'c, B> {
 
     fn mask_region(&self) -> Result<Vectors<B::Fragment>> {
         let (b, mask) = (self.b, self.operand(0)?);
+
+        // Lower the op inside with the mask. A region without one only yields values.
         let inner = self.op.body(0).first().expect("at least a yield");
         let mut results = match VectorOp::named(&inner.name()) {
             Some(kind) => Reader { b, op: inner, mask: Some(mask.clone()) }.lower(kind)?,
@@ -254,12 +265,14 @@ impl<'c, B: Backend<'c>> Reader<'_, 'c, B> {
                 inner.name()
             ),
         };
+
+        // The lanes that are off take the pass-through value.
         if let (Some(fallback), Some(result)) = (self.optional_operand(1)?, results.first_mut()) {
             if mask.ty.shape != result.ty.shape {
                 refuse!("its mask and its pass-through value differ in shape; pad the transfer instead");
             }
             *result =
-                rearrange::compute(b, "arith.select", &[mask, result.clone().into(), fallback], result.ty.clone());
+                elementwise::compute(b, "arith.select", &[mask, result.clone().into(), fallback], result.ty.clone());
         }
         Ok(results)
     }

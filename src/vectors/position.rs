@@ -1,10 +1,16 @@
 //! `extract` and `insert`, at positions that may be known only at run time.
+//!
+//! ```text
+//! vector.extract %m[%i] : vector<3x4xf32>    ->    select(%i == 2, row 2, select(%i == 1, row 1, row 0))
+//! vector.extract %v[%i] : vector<8xf32>      ->    select(%i / 4 == 1, %v1, %v0)[%i % 4]
+//! ```
 
 use spirvify_emulate::numbers::IntPredicate::Eq;
 use spirvify_types::{Element, VectorType};
 use super::{Backend, Vector};
 use super::rearrange::{assemble, overwrite, regroup, reshape, strided};
-use super::vector::{natural_width, strides_of};
+use super::shape::strides_of;
+use super::vector::natural_width;
 
 #[derive(Clone, Copy)]
 pub enum Position<F> {
@@ -32,6 +38,7 @@ fn candidates<'c, B: Backend<'c>>(
 ) -> Vec<(usize, Option<B::Fragment>)> {
     let mut found = vec![(0, None)];
     for ((position, &size), stride) in positions.iter().zip(&ty.shape).zip(strides_of(&ty.shape)) {
+        // Each candidate so far goes on with each value that this coordinate may have.
         let steps = match *position {
             Position::Static(index) => vec![(index, None)],
             Position::Dynamic(index) => {
@@ -39,9 +46,11 @@ fn candidates<'c, B: Backend<'c>>(
             }
             Position::Invalid => Vec::new(),
         };
-        let extend =
-            |(base, holds)| steps.iter().map(move |&(step, is_step)| (base + step * stride, b.both(holds, is_step)));
-        found = found.into_iter().flat_map(extend).collect();
+        for (base, holds) in std::mem::take(&mut found) {
+            for &(step, is_step) in &steps {
+                found.push((base + step * stride, b.both(holds, is_step)));
+            }
+        }
     }
     found
 }
@@ -62,22 +71,28 @@ pub fn extract<'c, B: Backend<'c>>(
 ) -> Vector<B::Fragment> {
     let (outer, lane) = split_lane(&source.ty, positions);
     let (shape, element) = (&source.ty.shape[outer.len()..], ty.element);
-    let parts = candidates(b, &source.ty, outer)
-        .into_iter()
-        .map(|(base, holds)| (strided(b, source, shape, base, &strides_of(shape)), holds));
-    let chosen = parts.reduce(|(mut so_far, _), (part, holds)| {
+
+    // Start with the first candidate, and let each other replace it under its condition.
+    let mut chosen: Option<Vector<_>> = None;
+    for (base, holds) in candidates(b, &source.ty, outer) {
+        let part = strided(b, source, shape, base, &strides_of(shape));
+        let Some(so_far) = &mut chosen else {
+            chosen = Some(part);
+            continue;
+        };
         for (fragment, &new) in so_far.fragments.iter_mut().zip(&part.fragments) {
             *fragment = b.select(holds, new, *fragment, element);
         }
-        (so_far, None)
-    });
-    match (chosen, lane) {
-        (None, _) => {
-            Vector::build(ty.clone(), natural_width(&ty, b.lengths()), |span| b.undefined(element, span.len()))
-        }
-        (Some((row, _)), Some(lane)) => Vector::whole(ty, lane_of_row(b, &row, lane)),
-        (Some((part, _)), None) if part.ty == ty => part,
-        (Some((part, _)), None) => reshape(b, &part, &ty.shape),
+    }
+
+    // An invalid position has no candidate, and gives poison.
+    let Some(part) = chosen else {
+        return Vector::build(ty.clone(), natural_width(&ty, b.lengths()), |span| b.undefined(element, span.len()));
+    };
+    match lane {
+        Some(lane) => Vector::whole(ty, lane_of_row(b, &part, lane)),
+        None if part.ty == ty => part,
+        None => reshape(b, &part, &ty.shape),
     }
 }
 
@@ -89,11 +104,14 @@ fn lane_of_row<'c, B: Backend<'c>>(b: &B, row: &Vector<B::Fragment>, lane: B::Fr
     }
     let [number, place] =
         ["arith.divui", "arith.remui"].map(|op| b.compute(op, &[lane, b.index(width)], Element::Index));
+    // A short last fragment repeats its last lane, so that all have one type.
     let padded =
         |number: usize| assemble(b, number * width..(number + 1) * width, |lane| row.pick(lane.min(length - 1)));
-    let chosen = (1..row.fragments.len()).fold(padded(0), |so_far, candidate| {
-        b.select(Some(b.compare(Eq, number, b.index(candidate))), padded(candidate), so_far, row.ty.element)
-    });
+    let mut chosen = padded(0);
+    for candidate in 1..row.fragments.len() {
+        let holds = b.compare(Eq, number, b.index(candidate));
+        chosen = b.select(Some(holds), padded(candidate), chosen, row.ty.element);
+    }
     b.lane_at(chosen, place)
 }
 
@@ -106,10 +124,13 @@ pub fn insert<'c, B: Backend<'c>>(
     let (outer, lane) = split_lane(&whole.ty, positions);
     let shape = &whole.ty.shape.clone()[outer.len()..];
     for (base, holds) in candidates(b, &whole.ty, outer) {
+        // A static position needs no choice.
         if holds.is_none() && lane.is_none() {
             overwrite(b, &mut whole, base, part);
             continue;
         }
+
+        // Each place that may be meant gets its new lanes if it is, and else its old ones.
         let old = strided(b, &whole, shape, base, &strides_of(shape));
         let mut new = match lane {
             Some(lane) => row_with_lane(b, &old, lane, b.lane(part, 0)),
@@ -123,6 +144,7 @@ pub fn insert<'c, B: Backend<'c>>(
     whole
 }
 
+/// The row with one lane replaced. If it has several fragments, each lane compares its number with the position.
 fn row_with_lane<'c, B: Backend<'c>>(
     b: &B,
     row: &Vector<B::Fragment>,
@@ -137,4 +159,40 @@ fn row_with_lane<'c, B: Backend<'c>>(
         let is_here = b.compare(Eq, b.splat(lane, lanes), b.integers(Element::Index, span));
         b.select(Some(is_here), b.splat(scalar, lanes), old, row.ty.element)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::vectors::interpreter::{Interpreter, random_shape, vector_type};
+
+    #[test]
+    fn a_position_outside_the_vector_is_invalid() {
+        assert!(matches!(Position::<()>::known(3, 4), Position::Static(3)));
+        assert!(matches!(Position::<()>::known(4, 4), Position::Invalid));
+        assert!(matches!(Position::<()>::known(-1, 4), Position::Invalid));
+    }
+
+    #[test]
+    fn static_and_dynamic_positions_name_the_same_lanes() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let (b, shape) = (Interpreter::default(), random_shape(&mut random));
+            let (outer, inner) = shape.split_at(random.usize(..=shape.len()));
+            let (mut positions, mut number) = (Vec::new(), 0);
+            for &size in outer {
+                let index = random.usize(..size);
+                positions.push(if random.bool() { Position::Static(index) } else { Position::Dynamic(b.index(index)) });
+                number = number * size + index;
+            }
+            let (whole, part) = (b.counting(&shape, 0), b.counting(inner, 1000));
+            let named = number * part.ty.lanes()..(number + 1) * part.ty.lanes();
+
+            let mut expected = b.lanes(&whole);
+            let extracted = extract(&b, &whole, &positions, vector_type(inner));
+            assert_eq!(b.lanes(&extracted), expected[named.clone()], "{shape:?}");
+            expected[named].copy_from_slice(&b.lanes(&part));
+            assert_eq!(b.lanes(&insert(&b, &part, whole, &positions)), expected, "{shape:?}");
+        }
+    }
 }

@@ -1,12 +1,17 @@
-//! Elementwise ops, and ops that only move lanes. All of the latter are one gather.
+//! Ops that only move lanes. Each is a gather: it says where each lane of the result comes from.
+//!
+//! ```text
+//! vector.transpose of  [a b c]    ->    [a d]  [b e]  [c f],  each assembled from two fragments
+//!                      [d e f]
+//! ```
 
 use smallvec::SmallVec;
 use spirvify_types::{Shape, VectorType};
 use std::borrow::Cow;
 use std::ops::Range;
-use std::rc::Rc;
 use super::{Backend, Vector};
-use super::vector::{natural_width, offsets, strides_of};
+use super::shape::{offsets, strides_of};
+use super::vector::natural_width;
 
 /// The fragment whose lanes come from where `source` says.
 pub(super) fn assemble<'c, B: Backend<'c>>(
@@ -39,45 +44,6 @@ pub fn regroup<'c, 'v, B: Backend<'c>>(
     Cow::Owned(Vector::build(vector.ty.clone(), width, |lanes| assemble(b, lanes, |lane| vector.pick(lane))))
 }
 
-/// Applies an elementwise op to each group of fragments. A scalar operand goes to every group.
-pub fn map<'c, B: Backend<'c>>(
-    b: &B,
-    operands: &[Rc<Vector<B::Fragment>>],
-    results: &[VectorType],
-    mut apply: impl FnMut(&[B::Fragment]) -> SmallVec<B::Fragment, 2>,
-) -> SmallVec<Vector<B::Fragment>, 2> {
-    let ty = &results[0];
-    let is_spread = |operand: &Vector<_>| operand.ty.shape == ty.shape;
-    // Constants change their width for free, so they have no say in it.
-    let computed = operands.iter().filter(|operand| is_spread(operand) && !b.is_constant(operand.fragments[0]));
-    let width = computed.map(|operand| operand.width).max().unwrap_or_else(|| natural_width(ty, b.lengths()));
-    let operands: SmallVec<_, 3> =
-        operands.iter().map(|operand| regroup(b, operand, if is_spread(operand) { width } else { 1 })).collect();
-
-    let count = ty.rows() * ty.row_length().div_ceil(width);
-    let empty = |ty: &VectorType| Vector { ty: ty.clone(), width, fragments: SmallVec::with_capacity(count) };
-    let mut vectors: SmallVec<_, 2> = results.iter().map(empty).collect();
-    for position in 0..count {
-        let group: SmallVec<_, 3> =
-            operands.iter().map(|v| v.fragments[position.min(v.fragments.len() - 1)]).collect();
-        for (vector, fragment) in vectors.iter_mut().zip(apply(&group)) {
-            vector.fragments.push(fragment);
-        }
-    }
-    vectors
-}
-
-/// Applies the elementwise source op with this name.
-pub(super) fn compute<'c, B: Backend<'c>>(
-    b: &B,
-    name: &str,
-    operands: &[Rc<Vector<B::Fragment>>],
-    ty: VectorType,
-) -> Vector<B::Fragment> {
-    let element = ty.element;
-    map(b, operands, &[ty], |group| [b.compute(name, group, element)].into()).remove(0)
-}
-
 /// The vector whose lane at `point` is the source's lane number `base + point · strides`.
 pub(super) fn strided<'c, B: Backend<'c>>(
     b: &B,
@@ -87,6 +53,7 @@ pub(super) fn strided<'c, B: Backend<'c>>(
     strides: &[usize],
 ) -> Vector<B::Fragment> {
     let ty = VectorType::new(source.ty.element, shape);
+    // Rows that stay whole keep their fragments.
     let keeps_rows = ty.row_length() == source.ty.row_length() && strides.last() == Some(&1);
     let width = if keeps_rows { source.width } else { natural_width(&ty, b.lengths()) };
     let lanes = offsets(base, shape, strides);
@@ -110,18 +77,16 @@ pub(super) fn broadcast<'c, B: Backend<'c>>(
     source: &Vector<B::Fragment>,
     shape: &[usize],
 ) -> Vector<B::Fragment> {
-    let added = shape.len() - source.ty.shape.len();
-    let followed = |dimension: usize| dimension.checked_sub(added).filter(|&own| source.ty.shape[own] != 1);
-    permute(b, source, shape, &(0..shape.len()).map(followed).collect::<Vec<_>>())
+    // The source is repeated along the new, leading dimensions, and along those of its own that have one lane.
+    let mut dimensions = vec![None; shape.len() - source.ty.shape.len()];
+    for (dimension, &size) in source.ty.shape.iter().enumerate() {
+        dimensions.push((size != 1).then_some(dimension));
+    }
+    permute(b, source, shape, &dimensions)
 }
 
 pub(super) fn reshape<'c, B: Backend<'c>>(b: &B, source: &Vector<B::Fragment>, shape: &[usize]) -> Vector<B::Fragment> {
     strided(b, source, shape, 0, &strides_of(shape))
-}
-
-/// The lane number of a point whose trailing coordinates may be left out.
-pub(super) fn lane_number(ty: &VectorType, point: &[i64]) -> usize {
-    point.iter().zip(strides_of(&ty.shape)).map(|(&coordinate, stride)| coordinate as usize * stride).sum()
 }
 
 /// Writes `part` over the box of `whole` that starts at lane `base`, touching only those fragments.
@@ -131,26 +96,29 @@ pub(super) fn overwrite<'c, B: Backend<'c>>(
     base: usize,
     part: &Vector<B::Fragment>,
 ) {
+    // Find the lane of `whole` at which each row of `part` starts.
     let (length, rank) = (part.ty.row_length(), part.ty.shape.len());
     let strides = strides_of(&whole.ty.shape);
     let row_starts =
         offsets(base, &part.ty.shape[..rank.saturating_sub(1)], &strides[strides.len().saturating_sub(rank)..]);
+
     for (row, start) in row_starts.into_iter().enumerate() {
-        let (written, mut next) = (start..start + length, start);
+        let written = start..start + length;
+        let new = |lane: usize| part.pick(row * length + lane - start);
+
+        // Make anew each fragment that the row overlaps: by an insertion if only one lane changes.
+        let mut next = start;
         while next < written.end {
             let (number, place) = whole.locate(next);
             let (old, first) = (whole.fragments[number], next - place);
-            let span = first..first + whole.width.min(whole.ty.row_length() - first % whole.ty.row_length());
-            let new = |lane: usize| part.pick(row * length + lane - start);
-            whole.fragments[number] = match span.end.min(written.end) - next {
+            let left_in_row = whole.ty.row_length() - first % whole.ty.row_length();
+            let end = first + whole.width.min(left_in_row);
+            let merged = |lane| if written.contains(&lane) { new(lane) } else { (old, lane - first) };
+            whole.fragments[number] = match end.min(written.end) - next {
                 1 => b.with_lane(old, place, b.assemble(&[new(next)])),
-                _ => assemble(
-                    b,
-                    span.clone(),
-                    |lane| if written.contains(&lane) { new(lane) } else { (old, lane - first) },
-                ),
+                _ => assemble(b, first..end, merged),
             };
-            next = span.end;
+            next = end;
         }
     }
 }
@@ -162,9 +130,47 @@ pub(super) fn shuffle<'c, B: Backend<'c>>(
     mask: &[i64],
     ty: VectorType,
 ) -> Vector<B::Fragment> {
-    let (inner, first_lanes) = (ty.lanes() / mask.len(), sources[0].ty.lanes());
-    gather(b, ty, |lane| match mask[lane / inner].max(0) as usize * inner + lane % inner {
-        lane if lane < first_lanes => sources[0].pick(lane),
-        lane => sources[1].pick(lane - first_lanes),
+    let (lanes_per_entry, first_lanes) = (ty.lanes() / mask.len(), sources[0].ty.lanes());
+    gather(b, ty, |lane| {
+        // The lanes of the second vector are numbered after those of the first.
+        let entry = mask[lane / lanes_per_entry].max(0) as usize;
+        let from = entry * lanes_per_entry + lane % lanes_per_entry;
+        if from < first_lanes { sources[0].pick(from) } else { sources[1].pick(from - first_lanes) }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::vectors::interpreter::{Interpreter, random_shape};
+    use crate::vectors::shape::point_of;
+
+    #[test]
+    fn lanes_move_as_the_dialect_says() {
+        let b = Interpreter::default();
+        let (matrix, column) = (b.counting(&[2, 3], 0), b.counting(&[2, 1], 10));
+        assert_eq!(b.lanes(&permute(&b, &matrix, &[3, 2], &[Some(1), Some(0)])), [0, 3, 1, 4, 2, 5]);
+        assert_eq!(b.lanes(&broadcast(&b, &column, &[2, 2, 2])), [10, 10, 11, 11, 10, 10, 11, 11]);
+        let other = b.counting(&[1, 3], 10);
+        assert_eq!(b.lanes(&shuffle(&b, [&matrix, &other], &[2, 1], matrix.ty.clone())), [10, 11, 12, 3, 4, 5]);
+    }
+
+    #[test]
+    fn overwriting_changes_the_box_and_nothing_else() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let (b, shape) = (Interpreter::default(), random_shape(&mut random));
+            let sizes: Vec<_> = shape.iter().map(|&size| random.usize(1..=size)).collect();
+            let corner: Vec<_> = shape.iter().zip(&sizes).map(|(size, part)| random.usize(..=size - part)).collect();
+            let lane_at = |point: &[usize]| (0..shape.len()).fold(0, |lane, i| lane * shape[i] + corner[i] + point[i]);
+
+            let (mut whole, part) = (b.counting(&shape, 0), b.counting(&sizes, 1000));
+            let mut expected = b.lanes(&whole);
+            for (lane, value) in b.lanes(&part).into_iter().enumerate() {
+                expected[lane_at(&point_of(lane, &sizes))] = value;
+            }
+            overwrite(&b, &mut whole, lane_at(&[0; 3]), &part);
+            assert_eq!(b.lanes(&whole), expected, "{sizes:?} at {corner:?} in {shape:?}");
+        }
+    }
 }

@@ -1,4 +1,9 @@
 //! Reading the operands of the ops that move vectors to and from buffers.
+//!
+//! ```text
+//! vector.transfer_read %m[%i, %j] with (d0, d1) -> (d1, 0, d0) : vector<3x5x2xf32>
+//!     ->    read a vector<2x3xf32> at %m[%i, %j], then transpose and broadcast it
+//! ```
 
 use spirvify_mlir::{Operation, Value};
 use spirvify_target::Result;
@@ -6,7 +11,8 @@ use spirvify_types::{Element, Shape, VectorType};
 use std::rc::Rc;
 use super::{Backend, Vector};
 use super::memory::{Access, running_counts};
-use super::rearrange::{compute, permute};
+use super::elementwise::compute;
+use super::rearrange::permute;
 
 type Mask<F> = Option<Rc<Vector<F>>>;
 
@@ -25,6 +31,7 @@ struct Transfer {
 
 impl Transfer {
     fn new(op: Operation<'_>, shape: &[usize], buffer_rank: usize) -> Self {
+        // Pair the dimensions. The map leaves out those of a buffer's elements, and a broadcast has no partner.
         let mapped = op.required("permutation_map").as_affine_map().expect("a map").result_dimensions();
         let of_elements = (buffer_rank..).map(Some).take(shape.len() - mapped.len());
         let pairs = mapped.into_iter().chain(of_elements).enumerate();
@@ -56,10 +63,13 @@ fn with_own_mask<'c, B: Backend<'c>>(b: &B, op: Operation<'c>, outer: Mask<B::Fr
 }
 
 fn both_masks<'c, B: Backend<'c>>(b: &B, first: Mask<B::Fragment>, second: Mask<B::Fragment>) -> Mask<B::Fragment> {
-    first
-        .into_iter()
-        .chain(second)
-        .reduce(|first, second| compute(b, "arith.andi", &[first, second.clone()], second.ty.clone()).into())
+    match (first, second) {
+        (Some(first), Some(second)) => {
+            let ty = second.ty.clone();
+            Some(compute(b, "arith.andi", &[first, second], ty).into())
+        }
+        (first, second) => first.or(second),
+    }
 }
 
 pub(super) fn read<'c, B: Backend<'c>>(
@@ -70,6 +80,8 @@ pub(super) fn read<'c, B: Backend<'c>>(
     let (buffer, indices) = (b.buffer(op.operand(0))?, scalars(b, &op.operand_group(1))?);
     let (padding, ty) = (b.vector(op.operand_group(2)[0])?, b.type_of(op.result(0))?);
     let (transfer, mask) = (Transfer::new(op, &ty.shape, indices.len()), with_own_mask(b, op, mask)?);
+
+    // Read in the buffer's order, and then move the lanes to the op's.
     let dense = transfer
         .access(b, &buffer, &indices, &mask)
         .read(VectorType::new(ty.element, &transfer.shape), |lane| padding.pick(lane % padding.ty.lanes()));
@@ -82,6 +94,8 @@ pub(super) fn write<'c, B: Backend<'c>>(b: &B, op: Operation<'c>, mask: Mask<B::
     let (vector, buffer, indices) =
         (b.vector(op.operand(0))?, b.buffer(op.operand(1))?, scalars(b, &op.operand_group(2))?);
     let (transfer, mask) = (Transfer::new(op, &vector.ty.shape, indices.len()), with_own_mask(b, op, mask)?);
+
+    // Move the lanes to the buffer's order, and then write.
     let dimensions: Vec<_> = transfer.order.iter().map(|&(_, own)| Some(own)).collect();
     transfer.access(b, &buffer, &indices, &mask).write(&permute(b, &vector, &transfer.shape, &dimensions));
     Ok(())
@@ -89,11 +103,11 @@ pub(super) fn write<'c, B: Backend<'c>>(b: &B, op: Operation<'c>, mask: Mask<B::
 
 /// Which element each lane of a masked access goes to.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Spread {
+pub enum Addressing {
     /// `maskedload` and `maskedstore`.
-    InPlace,
+    Contiguous,
     /// `expandload` and `compressstore`.
-    Packed,
+    Compressed,
     /// `gather` and `scatter`.
     Indexed,
 }
@@ -102,22 +116,22 @@ pub enum Spread {
 pub(super) fn masked<'c, B: Backend<'c>>(
     b: &B,
     op: Operation<'c>,
-    spread: Spread,
+    addressing: Addressing,
     outer: Mask<B::Fragment>,
 ) -> Result<Option<Vector<B::Fragment>>> {
     let operands: Vec<_> = op.operands().collect();
     let mask_at = operands.len() - 2;
-    let indices_end = mask_at - usize::from(spread == Spread::Indexed);
+    let indices_end = mask_at - usize::from(addressing == Addressing::Indexed);
     let (buffer, indices) = (b.buffer(operands[0])?, scalars(b, &operands[1..indices_end])?);
     let mask = both_masks(b, Some(b.vector(operands[mask_at])?), outer).expect("a mask");
     let vector = b.vector(operands[mask_at + 1])?;
 
     let mut access = Access::new(b, &buffer, &indices, &vector.ty.shape);
     access.mask = Some(&mask);
-    access.distances = match spread {
-        Spread::InPlace => None,
-        Spread::Packed => Some(running_counts(b, &mask)),
-        Spread::Indexed => Some(as_indices(b, b.vector(operands[indices_end])?)),
+    access.distances = match addressing {
+        Addressing::Contiguous => None,
+        Addressing::Compressed => Some(running_counts(b, &mask)),
+        Addressing::Indexed => Some(as_indices(b, b.vector(operands[indices_end])?)),
     };
     if op.result_count() == 0 {
         access.write(&vector);

@@ -1,7 +1,12 @@
 //! How a vector is split.
+//!
+//! ```text
+//! vector<2x7xf32> at width 4    ->    lanes 0..4   4..7     the first row
+//!                                     lanes 7..11  11..14   the second
+//! ```
 
 use smallvec::SmallVec;
-use spirvify_types::{Shape, VectorType};
+use spirvify_types::VectorType;
 use std::ops::Range;
 
 /// Each row is cut into fragments of `width` lanes, of which the last may be shorter.
@@ -23,6 +28,7 @@ impl<F: Copy> Vector<F> {
         Self { fragments: spans(&ty, width).map(make).collect(), ty, width }
     }
 
+    /// The lanes of each fragment.
     pub fn spans(&self) -> impl Iterator<Item = Range<usize>> + use<F> {
         spans(&self.ty, self.width)
     }
@@ -34,6 +40,7 @@ impl<F: Copy> Vector<F> {
         (row * length.div_ceil(self.width) + column / self.width, column % self.width)
     }
 
+    /// The fragment that holds a lane, and the lane's place in it.
     pub fn pick(&self, lane: usize) -> (F, usize) {
         let (fragment, place) = self.locate(lane);
         (self.fragments[fragment], place)
@@ -42,10 +49,10 @@ impl<F: Copy> Vector<F> {
 
 fn spans(ty: &VectorType, width: usize) -> impl Iterator<Item = Range<usize>> + use<> {
     let length = ty.row_length();
-    let row = move |row| {
-        (0..length).step_by(width).map(move |start| row * length + start..row * length + length.min(start + width))
-    };
-    (0..ty.rows()).flat_map(row)
+    (0..ty.rows()).flat_map(move |row| {
+        let (start, end) = (row * length, (row + 1) * length);
+        (start..end).step_by(width).map(move |first| first..end.min(first + width))
+    })
 }
 
 pub fn fragment_lengths(ty: &VectorType, width: usize) -> impl Iterator<Item = usize> + use<> {
@@ -69,23 +76,53 @@ pub fn signature_width(ty: &VectorType, legal: &[usize]) -> usize {
     *legal.iter().find(|&&width| ty.row_length().is_multiple_of(width)).expect("1 divides")
 }
 
-/// How far apart neighbours along each dimension are, in row-major order.
-pub(super) fn strides_of(shape: &[usize]) -> Shape {
-    (0..shape.len()).map(|dimension| shape[dimension + 1..].iter().product()).collect()
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::vectors::interpreter::{LENGTHS, LONG_LENGTHS, random_shape, vector_type};
 
-/// `base + point · strides` for each point of `shape`, in row-major order.
-pub(super) fn offsets(base: usize, shape: &[usize], strides: &[usize]) -> Vec<usize> {
-    shape.iter().zip(strides).fold(vec![base], |outer, (&size, &stride)| {
-        outer.into_iter().flat_map(|start| (0..size).map(move |step| start + step * stride)).collect()
-    })
-}
-
-/// The coordinates of a lane.
-pub fn point_of(mut lane: usize, shape: &[usize]) -> Shape {
-    let mut point = Shape::from(shape);
-    for coordinate in point.iter_mut().rev() {
-        (*coordinate, lane) = (lane % *coordinate, lane / *coordinate);
+    #[test]
+    fn each_row_has_its_own_short_fragment() {
+        assert!(fragment_lengths(&vector_type(&[2, 7]), 4).eq([4, 3, 4, 3]));
+        assert!(fragment_lengths(&vector_type(&[]), 1).eq([1]));
     }
-    point
+
+    #[test]
+    fn the_natural_width_prefers_few_fragments_and_then_even_ones() {
+        let widths = [1, 5, 6, 7, 9, 12].map(|length| natural_width(&vector_type(&[length]), LENGTHS));
+        assert_eq!(widths, [1, 4, 3, 4, 3, 4]);
+        // 16 would leave 5 lanes, which is not a legal length.
+        assert_eq!([20, 21].map(|length| natural_width(&vector_type(&[length]), LONG_LENGTHS)), [16, 4]);
+    }
+
+    #[test]
+    fn the_signature_width_divides_a_row() {
+        let widths = [5, 6, 10, 12].map(|length| signature_width(&vector_type(&[2, length]), LENGTHS));
+        assert_eq!(widths, [1, 3, 2, 4]);
+    }
+
+    #[test]
+    fn every_fragment_has_a_legal_length() {
+        for legal in [LENGTHS, LONG_LENGTHS] {
+            for ty in (1..200).map(|length| vector_type(&[length])) {
+                for width in [natural_width(&ty, legal), signature_width(&ty, legal)] {
+                    assert!(fragment_lengths(&ty, width).all(|length| legal.contains(&length)), "{:?}", ty.shape);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_fragments_hold_each_lane_once_and_where_it_is_looked_for() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let ty = vector_type(&random_shape(&mut random));
+            let vector = Vector::build(ty.clone(), random.usize(1..=4), |span| span.start);
+            assert!(vector.spans().flatten().eq(0..ty.lanes()), "{:?}", ty.shape);
+            for lane in 0..ty.lanes() {
+                let (first, place) = vector.pick(lane);
+                assert_eq!(first + place, lane, "{:?}", ty.shape);
+            }
+        }
+    }
 }
