@@ -1,12 +1,16 @@
 //! Chooses the functions to distribute.
 
+use super::query::has_work;
 use rustc_hash::FxHashSet;
 use spirvify_mlir::{Operation, Symbols};
 use spirvify_target::{Result, refuse};
-use super::query::has_work;
 
 /// The named function; else those that could be kernels, lead to a nest and are called by none.
-pub fn entries<'c>(module: Operation<'c>, symbols: &Symbols<'c>, name: Option<&str>) -> Result<Vec<Operation<'c>>> {
+pub fn entries<'c>(
+    module: Operation<'c>,
+    symbols: &Symbols<'c>,
+    name: Option<&str>,
+) -> Result<Vec<Operation<'c>>> {
     let mut functions = module.children_named("func.func");
 
     if let Some(name) = name {
@@ -15,9 +19,13 @@ pub fn entries<'c>(module: Operation<'c>, symbols: &Symbols<'c>, name: Option<&s
             None => refuse!("no func.func is named @{name}"),
         };
     }
-    let called: FxHashSet<_> = functions.iter().flat_map(|&function| symbols.reached_from(function)).collect();
+    let called: FxHashSet<_> = functions
+        .iter()
+        .flat_map(|&function| symbols.reached_from(function))
+        .collect();
     functions.retain(|&function| {
-        let leads_to_nest = has_work(function) || symbols.reached_from(function).into_iter().any(has_work);
+        let leads_to_nest =
+            has_work(function) || symbols.reached_from(function).into_iter().any(has_work);
         check_can_be_kernel(function).is_ok() && !called.contains(&function) && leads_to_nest
     });
     Ok(functions)

@@ -7,14 +7,14 @@
 //!   scf.yield %y }                                    %r = load %cell
 //! ```
 
+use super::copy::Copier;
+use super::emit::{Emit, Values};
+use super::guard;
+use super::query::{REPEATED, fits_in_buffer, rounds, statements};
 use crate::analysis::sizes::constant_index;
 use rustc_hash::FxHashMap;
 use spirvify_mlir::{Attribute, Block, Editor, Operation, Symbols, Value};
 use spirvify_program::{Operator, Size};
-use super::guard;
-use super::copy::Copier;
-use super::emit::{Emit, Values};
-use super::query::{REPEATED, fits_in_buffer, rounds, statements};
 
 /// Loop bodies and callees that may be copied. Each nest in them becomes a kernel of its own.
 const MOST_COPIES: i64 = 64;
@@ -22,7 +22,13 @@ const MOST_COPIES: i64 = 64;
 const MOST_ROUNDS: i64 = 4096;
 
 pub fn nests<'c>(editor: &Editor<'c>, body: Block<'c>, symbols: &Symbols<'c>) {
-    Exposer { editor, symbols, copies_left: MOST_COPIES, callees: FxHashMap::default() }.block(body, MOST_ROUNDS);
+    Exposer {
+        editor,
+        symbols,
+        copies_left: MOST_COPIES,
+        callees: FxHashMap::default(),
+    }
+    .block(body, MOST_ROUNDS);
 }
 
 struct Exposer<'a, 'c> {
@@ -53,7 +59,8 @@ impl<'c> Exposer<'_, 'c> {
         if !self.leads_to_nest(op) {
             return None;
         }
-        let (emit, operands): (_, Values) = (Emit::before(self.editor, op), op.operands().collect());
+        let (emit, operands): (_, Values) =
+            (Emit::before(self.editor, op), op.operands().collect());
 
         // Inline a call.
         if let Some(callee) = self.callee(op) {
@@ -69,8 +76,12 @@ impl<'c> Exposer<'_, 'c> {
 
         // Let the host repeat a loop, if buffers can hold what it carries.
         let [lower, upper, step] = constant_range(op)?;
-        let trips = Size::from(upper.checked_sub(lower)?.max(0)).with(Operator::CeilDiv, step).known()?;
-        if (3..=most_rounds).contains(&trips) && op.results().all(|result| fits_in_buffer(result.ty())) {
+        let trips = Size::from(upper.checked_sub(lower)?.max(0))
+            .with(Operator::CeilDiv, step)
+            .known()?;
+        if (3..=most_rounds).contains(&trips)
+            && op.results().all(|result| fits_in_buffer(result.ty()))
+        {
             return Some(repeated(emit, op, trips));
         }
 
@@ -91,7 +102,10 @@ impl<'c> Exposer<'_, 'c> {
 
     /// The function that an op calls, if its body is one block.
     fn callee(&self, op: Operation<'c>) -> Option<Operation<'c>> {
-        let callee = self.symbols.find(op.attribute("callee").filter(|_| op.name() == "func.call")?)?;
+        let callee = self.symbols.find(
+            op.attribute("callee")
+                .filter(|_| op.name() == "func.call")?,
+        )?;
         (callee.region(0).blocks().count() == 1).then_some(callee)
     }
 
@@ -106,7 +120,9 @@ impl<'c> Exposer<'_, 'c> {
             return self.callees[&callee];
         }
         match &*op.name() {
-            "scf.for" | "scf.if" => guard::arms(op).flat_map(statements).any(|inner| self.leads_to_nest(inner)),
+            "scf.for" | "scf.if" => guard::arms(op)
+                .flat_map(statements)
+                .any(|inner| self.leads_to_nest(inner)),
             name => matches!(name, "scf.parallel" | "gpu.launch"),
         }
     }
@@ -118,31 +134,54 @@ fn repeated<'c>(emit: Emit<'_, 'c>, op: Operation<'c>, trips: i64) -> Values<'c>
 
     // One cell for the counter, if it is used, and one for each loop-carried value.
     let has_counter = body.argument(0).is_used();
-    let initial: Values = op.operands().take(has_counter.into()).chain(op.operands().skip(3)).collect();
-    let cells: Values = initial.iter().map(|value| emit.allocate_list(1, value.ty())).collect();
+    let initial: Values = op
+        .operands()
+        .take(has_counter.into())
+        .chain(op.operands().skip(3))
+        .collect();
+    let cells: Values = initial
+        .iter()
+        .map(|value| emit.allocate_list(1, value.ty()))
+        .collect();
     let store = |emit: Emit<'_, 'c>, values: &[Value<'c>]| {
-        values.iter().zip(&cells).for_each(|(&value, &cell)| emit.store(value, cell, zero));
+        values
+            .iter()
+            .zip(&cells)
+            .for_each(|(&value, &cell)| emit.store(value, cell, zero));
     };
     let load = |emit: Emit<'_, 'c>| -> Values<'c> {
-        initial.iter().zip(&cells).map(|(model, &cell)| emit.load(cell, zero, model.ty())).collect()
+        initial
+            .iter()
+            .zip(&cells)
+            .map(|(model, &cell)| emit.load(cell, zero, model.ty()))
+            .collect()
     };
     store(emit, &initial);
 
     // Each round loads the cells, runs the body, and stores what the next round needs.
     let marker = [(REPEATED, Attribute::unit(emit.context))];
-    emit.for_loop(&marker, [zero, emit.index(trips), emit.index(1)], &[], |emit, unused, _| {
-        let mut arguments = load(emit);
-        if !has_counter {
-            arguments.insert(0, unused);
-        }
-        let mut next = Copier::default().block(emit, body, &arguments);
-        if has_counter {
-            next.insert(0, emit.binary("arith.addi", arguments[0], op.operand(2)));
-        }
-        store(emit, &next);
+    emit.for_loop(
+        &marker,
+        [zero, emit.index(trips), emit.index(1)],
+        &[],
+        |emit, unused, _| {
+            let mut arguments = load(emit);
+            if !has_counter {
+                arguments.insert(0, unused);
+            }
+            let mut next = Copier::default().block(emit, body, &arguments);
+            if has_counter {
+                next.insert(0, emit.binary("arith.addi", arguments[0], op.operand(2)));
+            }
+            store(emit, &next);
+            Vec::new()
+        },
+    );
+    if op.result_count() == 0 {
         Vec::new()
-    });
-    if op.result_count() == 0 { Vec::new() } else { load(emit).split_off(has_counter.into()) }
+    } else {
+        load(emit).split_off(has_counter.into())
+    }
 }
 
 /// The lower bound, upper bound and step of an `scf.for`, if they are constants that compare as signed numbers.
@@ -152,5 +191,6 @@ fn constant_range(op: Operation<'_>) -> Option<[i64; 3]> {
     }
     let [lower, upper, step] = [0, 1, 2].map(|position| constant_index(op.operand(position)));
     let range = [lower?, upper?, step.filter(|&step| step > 0)?];
-    (op.attribute("unsignedCmp").is_none() || range.iter().all(|&number| number >= 0)).then_some(range)
+    (op.attribute("unsignedCmp").is_none() || range.iter().all(|&number| number >= 0))
+        .then_some(range)
 }

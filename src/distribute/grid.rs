@@ -8,11 +8,11 @@
 //! 1024, 1024            ->    128 x 1        1 x 8     8 x 128       (if the body is small)
 //! ```
 
-use spirvify_mlir::Value;
-use spirvify_program::{Operator, Size};
 use super::coarsen;
 use super::nest::Nest;
 use super::settings::Tuning;
+use spirvify_mlir::Value;
+use spirvify_program::{Operator, Size};
 
 /// The fewest workgroups along an axis that Vulkan lets a device allow.
 const MOST_GROUPS: i64 = 65_535;
@@ -40,7 +40,11 @@ pub struct Axis {
 
 pub fn axes<'c>(nest: &Nest<'c>, arguments: &[Value<'c>], tuning: &Tuning) -> [Axis; 3] {
     let space = IterationSpace {
-        trips: nest.ranges.iter().map(|range| range.trips_on_host(arguments)).collect(),
+        trips: nest
+            .ranges
+            .iter()
+            .map(|range| range.trips_on_host(arguments))
+            .collect(),
         reduces: !nest.reductions.is_empty(),
         most_points: coarsen::points_for(nest),
     };
@@ -62,33 +66,58 @@ impl IterationSpace {
         let rank = self.trips.len();
         let [second, third] = [1, 2].map(|inner| rank.saturating_sub(inner));
         let ranges = [second..rank, third..second, 0..third];
-        let trips = ranges.clone().map(|positions| product(&self.trips[positions]));
-        let known = trips.each_ref().map(|trips| trips.as_ref().and_then(Size::known));
-        let likely = [0, 1, 2].map(|axis| known[axis].unwrap_or(GUESSED_TRIPS[rank.min(3) - 1][axis]).max(1));
+        let trips = ranges
+            .clone()
+            .map(|positions| product(&self.trips[positions]));
+        let known = trips
+            .each_ref()
+            .map(|trips| trips.as_ref().and_then(Size::known));
+        let likely = [0, 1, 2].map(|axis| {
+            known[axis]
+                .unwrap_or(GUESSED_TRIPS[rank.min(3) - 1][axis])
+                .max(1)
+        });
 
         // Choose what one workgroup does.
         let points = self.points_per_invocation(likely, known[0].is_some(), tuning);
         let invocations = workgroup_size(likely, points, tuning.invocations);
 
         // Take enough workgroups, up to a limit. A grid that reduces is static, and its axes share one limit.
-        let mut most_groups = if self.reduces { MOST_REDUCING_GROUPS } else { MOST_GROUPS };
+        let mut most_groups = if self.reduces {
+            MOST_REDUCING_GROUPS
+        } else {
+            MOST_GROUPS
+        };
         [0, 1, 2].map(|axis| {
             let length = match &trips[axis] {
                 Some(trips) if !self.reduces => trips.clone(),
                 _ => Size::Known(likely[axis]),
             };
-            let wanted = length.with(Operator::CeilDiv, invocations[axis] * points[axis]).with(Operator::Max, 1);
+            let wanted = length
+                .with(Operator::CeilDiv, invocations[axis] * points[axis])
+                .with(Operator::Max, 1);
             let groups = wanted.clone().with(Operator::Min, most_groups);
             if self.reduces {
                 most_groups /= groups.known().expect("a grid that reduces is static");
             }
             let wraps = known[axis].is_none() || groups != wanted;
-            Axis { ranges: ranges[axis].clone(), invocations: invocations[axis], points: points[axis], groups, wraps }
+            Axis {
+                ranges: ranges[axis].clone(),
+                invocations: invocations[axis],
+                points: points[axis],
+                groups,
+                wraps,
+            }
         })
     }
 
     /// An invocation takes several rows where there are any, because they have loads in common.
-    fn points_per_invocation(&self, trips: [i64; 3], is_width_known: bool, tuning: &Tuning) -> [i64; 3] {
+    fn points_per_invocation(
+        &self,
+        trips: [i64; 3],
+        is_width_known: bool,
+        tuning: &Tuning,
+    ) -> [i64; 3] {
         let has_one_range = self.trips.len() == 1;
         let count = match tuning.points {
             Some(count) => count,
@@ -100,7 +129,11 @@ impl IterationSpace {
                 self.most_points.min(1 << affordable.ilog2())
             }
         };
-        if has_one_range { [count.min(trips[0]), 1, 1] } else { [1, count.min(trips[1]), 1] }
+        if has_one_range {
+            [count.min(trips[0]), 1, 1]
+        } else {
+            [1, count.min(trips[1]), 1]
+        }
     }
 }
 
@@ -117,8 +150,14 @@ fn product(factors: &[Option<Size>]) -> Option<Size> {
 fn workgroup_size(trips: [i64; 3], points: [i64; 3], mut room: i64) -> [i64; 3] {
     let mut size = [1; 3];
     for axis in 0..3 {
-        let useful = (trips[axis] as u64).div_ceil(points[axis] as u64).next_power_of_two();
-        let most = if axis == 2 { room.min(MOST_DEPTH) } else { room };
+        let useful = (trips[axis] as u64)
+            .div_ceil(points[axis] as u64)
+            .next_power_of_two();
+        let most = if axis == 2 {
+            room.min(MOST_DEPTH)
+        } else {
+            room
+        };
         size[axis] = useful.min(most as u64) as i64;
         room /= size[axis];
     }
@@ -129,16 +168,28 @@ fn workgroup_size(trips: [i64; 3], points: [i64; 3], mut room: i64) -> [i64; 3] 
 mod tests {
     use super::*;
 
-    const TUNING: Tuning = Tuning { invocations: 128, points: None };
+    const TUNING: Tuning = Tuning {
+        invocations: 128,
+        points: None,
+    };
 
     fn space(trips: &[i64]) -> IterationSpace {
-        let trips = trips.iter().map(|&trips| Some(Size::Known(trips))).collect();
-        IterationSpace { trips, reduces: false, most_points: 8 }
+        let trips = trips
+            .iter()
+            .map(|&trips| Some(Size::Known(trips)))
+            .collect();
+        IterationSpace {
+            trips,
+            reduces: false,
+            most_points: 8,
+        }
     }
 
     /// The invocations, points and workgroups along each axis.
     fn grid(trips: &[i64]) -> [[i64; 3]; 3] {
-        space(trips).axes(&TUNING).map(|axis| [axis.invocations, axis.points, axis.groups.known().unwrap()])
+        space(trips)
+            .axes(&TUNING)
+            .map(|axis| [axis.invocations, axis.points, axis.groups.known().unwrap()])
     }
 
     #[test]
@@ -161,7 +212,10 @@ mod tests {
 
     #[test]
     fn a_dynamic_range_is_not_coarsened_and_may_wrap() {
-        let dynamic = IterationSpace { trips: vec![Some(Size::Dimension(0, 0))], ..space(&[]) };
+        let dynamic = IterationSpace {
+            trips: vec![Some(Size::Dimension(0, 0))],
+            ..space(&[])
+        };
         let [x, ..] = dynamic.axes(&TUNING);
         assert_eq!((x.points, x.wraps), (1, true));
         let groups = [0, 129, 1 << 40].map(|length| x.groups.evaluate(&|_| Some(length)));
@@ -173,19 +227,43 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..5000 {
             let rank = random.usize(1..=4);
-            let trips: Vec<_> = (0..rank).map(|_| random.i64(0..1 << 26) >> random.u32(..26)).collect();
-            let tuning = Tuning { invocations: 1 << random.u32(..8), points: random.bool().then(|| random.i64(1..=64)) };
-            let space = IterationSpace { reduces: random.bool(), ..space(&trips) };
+            let trips: Vec<_> = (0..rank)
+                .map(|_| random.i64(0..1 << 26) >> random.u32(..26))
+                .collect();
+            let tuning = Tuning {
+                invocations: 1 << random.u32(..8),
+                points: random.bool().then(|| random.i64(1..=64)),
+            };
+            let space = IterationSpace {
+                reduces: random.bool(),
+                ..space(&trips)
+            };
             let axes = space.axes(&tuning);
 
             let groups = axes.each_ref().map(|axis| axis.groups.known().unwrap());
-            assert!(axes.iter().map(|axis| axis.invocations).product::<i64>() <= tuning.invocations, "{trips:?}");
-            assert!(!space.reduces || groups.iter().product::<i64>() <= MOST_REDUCING_GROUPS, "{trips:?}");
-            assert!(axes.iter().rev().flat_map(|axis| axis.ranges.clone()).eq(0..rank), "{trips:?}");
+            assert!(
+                axes.iter().map(|axis| axis.invocations).product::<i64>() <= tuning.invocations,
+                "{trips:?}"
+            );
+            assert!(
+                !space.reduces || groups.iter().product::<i64>() <= MOST_REDUCING_GROUPS,
+                "{trips:?}"
+            );
+            assert!(
+                axes.iter()
+                    .rev()
+                    .flat_map(|axis| axis.ranges.clone())
+                    .eq(0..rank),
+                "{trips:?}"
+            );
             for (axis, groups) in axes.iter().zip(groups) {
                 let length: i64 = trips[axis.ranges.clone()].iter().product();
                 assert!((1..=MOST_GROUPS).contains(&groups), "{trips:?}");
-                assert_eq!(axis.wraps, groups * axis.invocations * axis.points < length, "{trips:?}");
+                assert_eq!(
+                    axis.wraps,
+                    groups * axis.invocations * axis.points < length,
+                    "{trips:?}"
+                );
             }
         }
     }

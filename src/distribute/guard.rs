@@ -7,10 +7,10 @@
 //!   scf.parallel (%i) = (%a) to (%b) }
 //! ```
 
-use crate::analysis::launches::has_launch;
-use spirvify_mlir::{Block, Editor, Operation, Value};
 use super::emit::{Emit, Values};
 use super::query::{fits_in_buffer, is_pure, statements, top_level};
+use crate::analysis::launches::has_launch;
+use spirvify_mlir::{Block, Editor, Operation, Value};
 
 pub fn arms(choice: Operation<'_>) -> impl Iterator<Item = Block<'_>> {
     choice.regions().filter_map(|region| region.entry())
@@ -20,7 +20,10 @@ pub fn arms(choice: Operation<'_>) -> impl Iterator<Item = Block<'_>> {
 pub fn flatten<'c>(editor: &Editor<'c>, choice: Operation<'c>) -> Option<Values<'c>> {
     let ops: Vec<_> = arms(choice).flat_map(top_level).collect();
     let has_plain_results = |op: Operation| op.results().all(|result| fits_in_buffer(result.ty()));
-    let can_guard = ops.iter().all(|&op| is_harmless(op) || has_plain_results(op)) && has_plain_results(choice);
+    let can_guard = ops
+        .iter()
+        .all(|&op| is_harmless(op) || has_plain_results(op))
+        && has_plain_results(choice);
     if !can_guard || has_launch(choice) || ops.iter().all(|op| op.name() != "scf.parallel") {
         return None;
     }
@@ -40,7 +43,13 @@ pub fn flatten<'c>(editor: &Editor<'c>, choice: Operation<'c>) -> Option<Values<
     }
 
     // Select between what the arms yield.
-    let yielded = |arm: usize, position| choice.body(arm).terminator().expect("a terminator").operand(position);
+    let yielded = |arm: usize, position| {
+        choice
+            .body(arm)
+            .terminator()
+            .expect("a terminator")
+            .operand(position)
+    };
     let select = |position| emit.select(holds, yielded(0, position), yielded(1, position));
     Some((0..choice.result_count()).map(select).collect())
 }
@@ -48,8 +57,11 @@ pub fn flatten<'c>(editor: &Editor<'c>, choice: Operation<'c>) -> Option<Values<
 /// Whether an op may run although its arm does not. A division could be by zero then.
 fn is_harmless(op: Operation<'_>) -> bool {
     let name = op.name();
-    let is_static_allocation = matches!(&*name, "memref.alloc" | "memref.alloca") && op.operand_count() == 0;
-    is_static_allocation || name == "memref.dealloc" || is_pure(op) && !name.contains("div") && !name.contains("rem")
+    let is_static_allocation =
+        matches!(&*name, "memref.alloc" | "memref.alloca") && op.operand_count() == 0;
+    is_static_allocation
+        || name == "memref.dealloc"
+        || is_pure(op) && !name.contains("div") && !name.contains("rem")
 }
 
 /// Makes an op do nothing unless the condition holds: a nest by an empty range, any other by its own `scf.if`.
@@ -59,13 +71,21 @@ fn guard<'c>(editor: &Editor<'c>, op: Operation<'c>, condition: Value<'c>) {
         // The first range is the outermost, so the others are never looked at when it is empty.
         let rank = op.body(0).argument_count();
         for (position, otherwise) in [(0, 0), (rank, 0), (2 * rank, 1)] {
-            editor.set_operand(op, position, emit.select(condition, op.operand(position), emit.index(otherwise)));
+            editor.set_operand(
+                op,
+                position,
+                emit.select(condition, op.operand(position), emit.index(otherwise)),
+            );
         }
         return;
     }
     let results: Values = op.results().collect();
     let run = |emit: Emit<'_, 'c>| editor.copy_op(op, emit.at.at).results().collect();
-    let skip =
-        |emit: Emit<'_, 'c>| results.iter().map(|result| emit.at.value("ub.poison", &[], result.ty(), &[])).collect();
+    let skip = |emit: Emit<'_, 'c>| {
+        results
+            .iter()
+            .map(|result| emit.at.value("ub.poison", &[], result.ty(), &[]))
+            .collect()
+    };
     editor.replace_op(op, &emit.if_else(condition, &results, run, skip));
 }

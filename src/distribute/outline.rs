@@ -8,12 +8,12 @@
 //!                                             func.func @f(%a) { %t = memref.alloc; launch @f_0; launch @f_1 }
 //! ```
 
-use crate::analysis::launches::is_launch;
-use spirvify_mlir::{Attribute, ENTRY_POINT_ABI, Operation, Symbols, Type, Value};
-use std::cell::RefCell;
 use super::copy::Copier;
 use super::emit::{Emit, Values, types_of};
 use super::steps::{Step, Steps, Task};
+use crate::analysis::launches::is_launch;
+use spirvify_mlir::{Attribute, ENTRY_POINT_ABI, Operation, Symbols, Type, Value};
+use std::cell::RefCell;
 
 pub struct Outliner<'e, 'c> {
     pub emit: Emit<'e, 'c>,
@@ -29,8 +29,18 @@ impl<'e, 'c> Outliner<'e, 'c> {
     pub fn whole(&self) -> Vec<Operation<'c>> {
         let (host, arguments) = self.new_host();
         let (kernel, inside, parameters) = self.new_kernel("", &types_of(&arguments), [1; 3]);
-        self.inline_body(kernel, Copier::default().op(inside, self.function), &parameters);
-        self.launch(host, kernel, [1; 3].map(|one| host.index(one)), [1; 3], &arguments);
+        self.inline_body(
+            kernel,
+            Copier::default().op(inside, self.function),
+            &parameters,
+        );
+        self.launch(
+            host,
+            kernel,
+            [1; 3].map(|one| host.index(one)),
+            [1; 3],
+            &arguments,
+        );
         host.at.op("func.return", &[], &[]);
         vec![kernel]
     }
@@ -42,14 +52,21 @@ impl<'e, 'c> Outliner<'e, 'c> {
         // The host allocates the scratch buffers.
         let mut buffers = arguments.clone();
         for (ty, sizes) in steps.scratch_types() {
-            let sizes: Values = sizes.iter().map(|size| host.size(size, &arguments)).collect();
+            let sizes: Values = sizes
+                .iter()
+                .map(|size| host.size(size, &arguments))
+                .collect();
             buffers.push(host.allocate(ty, &sizes));
         }
 
         // Each step becomes a kernel.
         let mut kernels = Vec::new();
         for (number, step) in steps.steps.iter().enumerate() {
-            let suffix = if steps.steps.len() == 1 { String::new() } else { format!("_{number}") };
+            let suffix = if steps.steps.len() == 1 {
+                String::new()
+            } else {
+                format!("_{number}")
+            };
             kernels.push(self.kernel_of(steps, step, &suffix, &types_of(&buffers)));
         }
 
@@ -63,35 +80,63 @@ impl<'e, 'c> Outliner<'e, 'c> {
     }
 
     /// `buffers` starts with the function's arguments.
-    fn tasks(&self, host: Emit<'_, 'c>, steps: &Steps<'c>, tasks: &[Task], kernels: &[Operation<'c>], buffers: &[Value<'c>]) {
+    fn tasks(
+        &self,
+        host: Emit<'_, 'c>,
+        steps: &Steps<'c>,
+        tasks: &[Task],
+        kernels: &[Operation<'c>],
+        buffers: &[Value<'c>],
+    ) {
         for task in tasks {
             match *task {
                 Task::Step(number) => {
                     let (step, kernel) = (&steps.steps[number], kernels[number]);
-                    let workgroups = step.workgroups.each_ref().map(|size| host.size(size, buffers));
+                    let workgroups = step
+                        .workgroups
+                        .each_ref()
+                        .map(|size| host.size(size, buffers));
                     self.launch(host, kernel, workgroups, step.workgroup_size, buffers);
                 }
                 Task::Repeat(rounds, ref inner) => {
-                    host.for_loop(&[], [0, rounds, 1].map(|number| host.index(number)), &[], |host, _, none| {
-                        self.tasks(host, steps, inner, kernels, buffers);
-                        none.to_vec()
-                    });
+                    host.for_loop(
+                        &[],
+                        [0, rounds, 1].map(|number| host.index(number)),
+                        &[],
+                        |host, _, none| {
+                            self.tasks(host, steps, inner, kernels, buffers);
+                            none.to_vec()
+                        },
+                    );
                 }
             }
         }
     }
 
-    fn kernel_of(&self, steps: &Steps<'c>, step: &Step<'c>, suffix: &str, types: &[Type<'c>]) -> Operation<'c> {
+    fn kernel_of(
+        &self,
+        steps: &Steps<'c>,
+        step: &Step<'c>,
+        suffix: &str,
+        types: &[Type<'c>],
+    ) -> Operation<'c> {
         let (kernel, emit, parameters) = self.new_kernel(suffix, types, step.workgroup_size);
 
         // The parameters stand for the function's arguments and its scratch buffers.
         let mut copier = Copier::default();
         let scratch = steps.scratch.iter().map(|scratch| scratch.value);
-        copier.bind(self.function.body(0).arguments().chain(scratch), parameters.iter().copied());
+        copier.bind(
+            self.function.body(0).arguments().chain(scratch),
+            parameters.iter().copied(),
+        );
 
         // Load what earlier steps have spilled.
         let lists = &parameters[parameters.len() - steps.spilled.len()..];
-        let slot = |value| steps.slot_of(value).map(|(list, position)| (lists[list], emit.index(position as i64)));
+        let slot = |value| {
+            steps
+                .slot_of(value)
+                .map(|(list, position)| (lists[list], emit.index(position as i64)))
+        };
         for &input in &step.inputs {
             let (list, position) = slot(input).expect("every input is spilled");
             copier.bind([input], [emit.load(list, position, input.ty())]);
@@ -117,7 +162,12 @@ impl<'e, 'c> Outliner<'e, 'c> {
     /// A launch's block has its ids and sizes as arguments, and then its attributions.
     fn inline_launch(&self, emit: Emit<'_, 'c>, kernel: Operation<'c>, launch: Operation<'c>) {
         let editor = emit.at.editor;
-        let names = ["gpu.block_id", "gpu.thread_id", "gpu.grid_dim", "gpu.block_dim"];
+        let names = [
+            "gpu.block_id",
+            "gpu.thread_id",
+            "gpu.grid_dim",
+            "gpu.block_dim",
+        ];
         let mut arguments = Values::new();
         for (position, old) in launch.body(0).arguments().enumerate() {
             arguments.push(match names.get(position / 3) {
@@ -135,7 +185,10 @@ impl<'e, 'c> Outliner<'e, 'c> {
     /// Moves the body of a function or a launch to the end of the kernel.
     fn inline_body(&self, kernel: Operation<'c>, source: Operation<'c>, arguments: &[Value<'c>]) {
         let editor = self.emit.at.editor;
-        let exits = source.region(0).blocks().filter_map(|block| block.terminator());
+        let exits = source
+            .region(0)
+            .blocks()
+            .filter_map(|block| block.terminator());
         for exit in exits.filter(|op| matches!(&*op.name(), "func.return" | "gpu.terminator")) {
             Emit::before(editor, exit).at.op("gpu.return", &[], &[]);
             editor.retire(exit);
@@ -144,8 +197,18 @@ impl<'e, 'c> Outliner<'e, 'c> {
     }
 
     fn new_host(&self) -> (Emit<'e, 'c>, Values<'c>) {
-        let host = self.emit.at.create("func.func", &[], &[], &self.function.attributes().entries(), 1);
-        self.emit.open(host, 0, &types_of(&self.function.body(0).arguments().collect::<Values>()))
+        let host = self.emit.at.create(
+            "func.func",
+            &[],
+            &[],
+            &self.function.attributes().entries(),
+            1,
+        );
+        self.emit.open(
+            host,
+            0,
+            &types_of(&self.function.body(0).arguments().collect::<Values>()),
+        )
     }
 
     fn new_kernel(
@@ -158,9 +221,18 @@ impl<'e, 'c> Outliner<'e, 'c> {
         let name = self.function.symbol_name().unwrap_or_default().into_owned() + suffix;
         let attributes = [
             ("sym_name", self.names.borrow_mut().claim(name)),
-            ("function_type", Attribute::of_type(Type::function(emit.context, types, &[]))),
+            (
+                "function_type",
+                Attribute::of_type(Type::function(emit.context, types, &[])),
+            ),
             ("gpu.kernel", Attribute::unit(emit.context)),
-            (ENTRY_POINT_ABI, Attribute::entry_point_abi(emit.context, &size.map(|side| side.try_into().unwrap_or(i32::MAX)))),
+            (
+                ENTRY_POINT_ABI,
+                Attribute::entry_point_abi(
+                    emit.context,
+                    &size.map(|side| side.try_into().unwrap_or(i32::MAX)),
+                ),
+            ),
         ];
         let kernel = emit.at.create("gpu.func", &[], &[], &attributes, 1);
         let (inside, parameters) = emit.open(kernel, 0, types);
@@ -182,7 +254,10 @@ impl<'e, 'c> Outliner<'e, 'c> {
         host.at.op(
             "gpu.launch_func",
             &operands,
-            &[("kernel", Attribute::nested_reference(module, kernel)), segments],
+            &[
+                ("kernel", Attribute::nested_reference(module, kernel)),
+                segments,
+            ],
         );
     }
 }

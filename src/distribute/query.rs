@@ -10,7 +10,12 @@ use spirvify_types::{Slots, VectorType};
 pub const REPEATED: &str = "spirvify.repeated";
 
 pub fn has_nest(op: Operation<'_>) -> bool {
-    op.contains(|op| matches!(&*op.name(), "scf.parallel" | "scf.forall" | "affine.parallel"))
+    op.contains(|op| {
+        matches!(
+            &*op.name(),
+            "scf.parallel" | "scf.forall" | "affine.parallel"
+        )
+    })
 }
 
 /// Whether an op holds a nest or a launch.
@@ -20,7 +25,8 @@ pub fn has_work(op: Operation<'_>) -> bool {
 
 /// How often the host repeats the body of this op, if it does.
 pub fn rounds(op: Operation<'_>) -> Option<i64> {
-    op.attribute(REPEATED).and_then(|_| constant_index(op.operand(1)))
+    op.attribute(REPEATED)
+        .and_then(|_| constant_index(op.operand(1)))
 }
 
 /// The ops of a function and of the loops that its host repeats, in order.
@@ -37,8 +43,14 @@ pub fn top_level(body: Block<'_>) -> Vec<Operation<'_>> {
 
 /// Whether a value of this type can be the element of a scratch buffer.
 pub fn fits_in_buffer(ty: Type<'_>) -> bool {
-    let is_packed = |numbers: VectorType| numbers.shape.is_empty() || Slots::of(&numbers).bits == numbers.element.width();
-    !matches!(ty.kind(), TypeKind::Tensor { .. }) && VectorType::from_type(ty).ok().flatten().is_some_and(is_packed)
+    let is_packed = |numbers: VectorType| {
+        numbers.shape.is_empty() || Slots::of(&numbers).bits == numbers.element.width()
+    };
+    !matches!(ty.kind(), TypeKind::Tensor { .. })
+        && VectorType::from_type(ty)
+            .ok()
+            .flatten()
+            .is_some_and(is_packed)
 }
 
 /// The ops of a block, without its terminator.

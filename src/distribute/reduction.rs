@@ -5,12 +5,12 @@
 //!                                        gpu.all_reduce add combines the workgroup
 //! ```
 
+use super::emit::Emit;
+use super::query::{fits_in_buffer, statements};
 use crate::analysis::types::FromMlir;
 use spirvify_emulate::numbers::Combiner;
 use spirvify_mlir::{Attribute, Block, Enumeration, Type, TypeKind, Value};
 use spirvify_types::{Element, FloatFormat, VectorType};
-use super::emit::Emit;
-use super::query::{fits_in_buffer, statements};
 
 /// Each lane costs a reduction over the workgroup.
 const MOST_LANES: usize = 16;
@@ -24,18 +24,28 @@ pub struct Reduction<'c> {
 impl<'c> Reduction<'c> {
     /// `None` unless the region is one op that is known to be associative and commutative.
     pub fn of(region: Block<'c>, initial: Value<'c>) -> Option<Self> {
-        let [op] = statements(region).collect::<Vec<_>>()[..] else { return None };
+        let [op] = statements(region).collect::<Vec<_>>()[..] else {
+            return None;
+        };
         let combiner = Combiner::from_op_name(&op.name())?;
-        let combines_both = region.arguments().all(|argument| op.operands().any(|operand| operand == argument));
+        let combines_both = region
+            .arguments()
+            .all(|argument| op.operands().any(|operand| operand == argument));
         let numbers = VectorType::from_type(initial.ty()).ok()??;
         let can_reorder = match numbers.element {
             // In fewer bits, the order of the roundings decides the result.
-            Element::Float(FloatFormat::F32 | FloatFormat::F64) | Element::Int(_) | Element::Index => true,
+            Element::Float(FloatFormat::F32 | FloatFormat::F64)
+            | Element::Int(_)
+            | Element::Index => true,
             _ => !matches!(combiner, Combiner::Add | Combiner::Mul),
         };
         let is_small = numbers.lanes() <= MOST_LANES && fits_in_buffer(initial.ty());
         let is_result = region.terminator()?.operand(0) == op.result(0);
-        (combines_both && is_result && can_reorder && is_small).then_some(Self { initial, combiner, numbers })
+        (combines_both && is_result && can_reorder && is_small).then_some(Self {
+            initial,
+            combiner,
+            numbers,
+        })
     }
 
     pub fn ty(&self) -> Type<'c> {
@@ -62,18 +72,44 @@ impl<'c> Reduction<'c> {
 
     /// Combines the values of all invocations of the workgroup.
     pub fn across_workgroup(&self, emit: Emit<'_, 'c>, value: Value<'c>) -> Value<'c> {
-        let TypeKind::Vector { element, .. } = value.ty().kind() else { return self.all_reduce(emit, value) };
-        let lanes = emit.at.create("vector.to_elements", &[value], &vec![element; self.numbers.lanes()], &[], 0);
-        let reduced: Vec<_> = lanes.results().map(|lane| self.all_reduce(emit, lane)).collect();
-        emit.at.value("vector.from_elements", &reduced, value.ty(), &[])
+        let TypeKind::Vector { element, .. } = value.ty().kind() else {
+            return self.all_reduce(emit, value);
+        };
+        let lanes = emit.at.create(
+            "vector.to_elements",
+            &[value],
+            &vec![element; self.numbers.lanes()],
+            &[],
+            0,
+        );
+        let reduced: Vec<_> = lanes
+            .results()
+            .map(|lane| self.all_reduce(emit, lane))
+            .collect();
+        emit.at
+            .value("vector.from_elements", &reduced, value.ty(), &[])
     }
 
     fn all_reduce(&self, emit: Emit<'_, 'c>, scalar: Value<'c>) -> Value<'c> {
         // The op takes no `index`.
-        let ty = if self.numbers.element == Element::Index { Type::integer(emit.context, 64) } else { scalar.ty() };
-        let kind = Attribute::enum_case(emit.context, Enumeration::GpuAllReduceOperation, self.combiner.keyword());
+        let ty = if self.numbers.element == Element::Index {
+            Type::integer(emit.context, 64)
+        } else {
+            scalar.ty()
+        };
+        let kind = Attribute::enum_case(
+            emit.context,
+            Enumeration::GpuAllReduceOperation,
+            self.combiner.keyword(),
+        );
         let attributes = [("op", kind), ("uniform", Attribute::unit(emit.context))];
-        let reduced = emit.at.create("gpu.all_reduce", &[emit.cast(scalar, ty)], &[ty], &attributes, 1);
+        let reduced = emit.at.create(
+            "gpu.all_reduce",
+            &[emit.cast(scalar, ty)],
+            &[ty],
+            &attributes,
+            1,
+        );
         emit.cast(reduced.result(0), scalar.ty())
     }
 }

@@ -25,7 +25,13 @@ impl Tuning {
     pub fn new(settings: &Settings<'_>, target: &Target) -> Self {
         /// Where the target allows so many. It is a multiple of every subgroup size.
         const INVOCATIONS: u32 = 128;
-        let most = target.limits.max_workgroup_invocations.clamp(1, INVOCATIONS);
-        Self { invocations: 1 << most.ilog2(), points: settings.points }
+        let most = target
+            .limits
+            .max_workgroup_invocations
+            .clamp(1, INVOCATIONS);
+        Self {
+            invocations: 1 << most.ilog2(),
+            points: settings.points,
+        }
     }
 }

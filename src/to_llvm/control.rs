@@ -33,7 +33,9 @@ pub fn flatten<'c>(editor: &Editor<'c>, function: Operation<'c>) {
 fn is_plain_construct(op: Operation<'_>) -> bool {
     let has_no_hint = match &*op.name() {
         "spirv.mlir.loop" => op.required("loop_control").as_spirv_enum() == Some(LoopControl::NONE),
-        "spirv.mlir.selection" => op.required("selection_control").as_spirv_enum() == Some(SelectionControl::NONE),
+        "spirv.mlir.selection" => {
+            op.required("selection_control").as_spirv_enum() == Some(SelectionControl::NONE)
+        }
         _ => false,
     };
     has_no_hint && op.region(0).blocks().nth(2).is_some()
@@ -42,7 +44,10 @@ fn is_plain_construct(op: Operation<'_>) -> bool {
 /// Puts the construct at the end of `before`, and returns the block for what follows it.
 fn inline<'c>(editor: &Editor<'c>, construct: Operation<'c>, before: Block<'c>) -> Block<'c> {
     // The entry block joins `before`, and the other blocks follow it.
-    construct.body(0).operations().for_each(|op| editor.move_op(op, InsertionPoint::EndOf(before)));
+    construct
+        .body(0)
+        .operations()
+        .for_each(|op| editor.move_op(op, InsertionPoint::EndOf(before)));
     let (blocks, mut last): (Vec<_>, _) = (construct.region(0).blocks().skip(1).collect(), before);
     for block in blocks {
         editor.move_block_after(block, last);
@@ -50,10 +55,16 @@ fn inline<'c>(editor: &Editor<'c>, construct: Operation<'c>, before: Block<'c>) 
     }
 
     // The merge block branches to a new block, and its operands are the results.
-    let (merge, after) = (last.terminator().expect("a merge"), editor.append_block(construct.region(0)));
+    let (merge, after) = (
+        last.terminator().expect("a merge"),
+        editor.append_block(construct.region(0)),
+    );
     editor.move_block_after(after, last);
     let context = construct.context();
-    let (name, attributes) = (context.op_name("spirv.Branch"), Attribute::dictionary(context, &[]));
+    let (name, attributes) = (
+        context.op_name("spirv.Branch"),
+        Attribute::dictionary(context, &[]),
+    );
     let branch = NewOp {
         name,
         location: merge.location(),

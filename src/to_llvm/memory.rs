@@ -6,9 +6,9 @@
 //! spirv.CopyMemory %to, %from                  ->    spirv.Store %to, (spirv.Load %from)
 //! ```
 
+use super::rewriter::{Rewriter, pointee};
 use spirvify_mlir::{Attribute, Type, Value};
 use spirvify_types::Element;
-use super::rewriter::{Rewriter, pointee};
 
 /// LLVM's strongest ordering, which serves for all of SPIR-V's.
 const SEQUENTIALLY_CONSISTENT: i64 = 7;
@@ -39,12 +39,20 @@ fn has_stated_layout(ty: Type<'_>) -> bool {
     let is_pointer = |ty: &Type| ty.contents().storage_class.is_some();
     contents.stride.is_some()
         || !contents.offsets.is_empty()
-        || contents.members.into_iter().filter(|member| !is_pointer(member)).any(has_stated_layout)
+        || contents
+            .members
+            .into_iter()
+            .filter(|member| !is_pointer(member))
+            .any(has_stated_layout)
 }
 
 fn constant_index(index: Value<'_>) -> Option<usize> {
     let mut words = Vec::new();
-    index.defining_op()?.attribute("value")?.read_words(&mut words).then(|| words[0] as usize)
+    index
+        .defining_op()?
+        .attribute("value")?
+        .read_words(&mut words)
+        .then(|| words[0] as usize)
 }
 
 impl<'c> Rewriter<'_, 'c> {
@@ -53,9 +61,16 @@ impl<'c> Rewriter<'_, 'c> {
         match name {
             "CopyMemory" => {
                 let (target, source) = (self.op.operand(0), self.op.operand(1));
-                self.inserter.op("spirv.Store", &[target, self.spirv("Load", &[source], pointee(source.ty()))], &[])
+                self.inserter.op(
+                    "spirv.Store",
+                    &[target, self.spirv("Load", &[source], pointee(source.ty()))],
+                    &[],
+                )
             }
-            "MemoryBarrier" => self.inserter.op("llvm.fence", &[], &[("ordering", self.ordering())]),
+            "MemoryBarrier" => {
+                self.inserter
+                    .op("llvm.fence", &[], &[("ordering", self.ordering())])
+            }
             "Unreachable" => self.inserter.op("llvm.unreachable", &[], &[]),
             _ => return None,
         };
@@ -68,21 +83,31 @@ impl<'c> Rewriter<'_, 'c> {
         if let Some(&(_, kind)) = ATOMICS.iter().find(|(atomic, _)| *atomic == name) {
             // An increment or decrement has no such operand.
             let operand = x.get(1).copied().unwrap_or_else(|| self.literal(ty, 1.0));
-            let attributes = [("bin_op", self.integer(64, kind)), ("ordering", self.ordering())];
+            let attributes = [
+                ("bin_op", self.integer(64, kind)),
+                ("ordering", self.ordering()),
+            ];
             return Some(self.llvm("atomicrmw", &[x[0], operand], ty, &attributes));
         }
         Some(match name {
-            "AtomicCompareExchange" | "AtomicCompareExchangeWeak" => self.compare_exchange(x[0], x[2], x[1]),
+            "AtomicCompareExchange" | "AtomicCompareExchangeWeak" => {
+                self.compare_exchange(x[0], x[2], x[1])
+            }
             "AccessChain" if has_stated_layout(pointee(x[0].ty())) => self.access(x[0], &x[1..])?,
             "PtrAccessChain" | "InBoundsPtrAccessChain" => {
                 let element = self.shared.llvm_type(pointee(x[0].ty()))?;
-                self.access(self.offset(x[0], element, &[DYNAMIC_INDEX], &x[1..2]), &x[2..])?
+                self.access(
+                    self.offset(x[0], element, &[DYNAMIC_INDEX], &x[1..2]),
+                    &x[2..],
+                )?
             }
             "ConvertUToPtr" => self.llvm("inttoptr", &x, ty, &[]),
             "ConvertPtrToU" => self.llvm("ptrtoint", &x, ty, &[]),
             // The initial value of an array or struct becomes a store.
             "Variable" if !x.is_empty() && !x[0].ty().contents().members.is_empty() => {
-                let variable = self.inserter.value("spirv.Variable", &[], ty, &self.op.attributes().entries());
+                let variable =
+                    self.inserter
+                        .value("spirv.Variable", &[], ty, &self.op.attributes().entries());
                 self.inserter.op("spirv.Store", &[variable, x[0]], &[]);
                 variable
             }
@@ -94,19 +119,44 @@ impl<'c> Rewriter<'_, 'c> {
         self.integer(64, SEQUENTIALLY_CONSISTENT)
     }
 
-    fn compare_exchange(&self, pointer: Value<'c>, expected: Value<'c>, new: Value<'c>) -> Value<'c> {
+    fn compare_exchange(
+        &self,
+        pointer: Value<'c>,
+        expected: Value<'c>,
+        new: Value<'c>,
+    ) -> Value<'c> {
         let pair = Type::llvm_pair(self.converted(new.ty()), self.number_type(Element::BOOL));
-        let orderings = [("success_ordering", self.ordering()), ("failure_ordering", self.ordering())];
+        let orderings = [
+            ("success_ordering", self.ordering()),
+            ("failure_ordering", self.ordering()),
+        ];
         let outcome = self.llvm("cmpxchg", &[pointer, expected, new], pair, &orderings);
-        let first = [("position", Attribute::dense_i64_array(self.op.context(), &[0]))];
+        let first = [(
+            "position",
+            Attribute::dense_i64_array(self.op.context(), &[0]),
+        )];
         self.llvm("extractvalue", &[outcome], new.ty(), &first)
     }
 
     /// The result keeps the type of `base`.
-    fn offset(&self, base: Value<'c>, element: Type<'c>, indices: &[i32], dynamic: &[Value<'c>]) -> Value<'c> {
+    fn offset(
+        &self,
+        base: Value<'c>,
+        element: Type<'c>,
+        indices: &[i32],
+        dynamic: &[Value<'c>],
+    ) -> Value<'c> {
         let indices = Attribute::dense_i32_array(self.op.context(), indices);
-        let attributes = [("elem_type", Attribute::of_type(element)), ("rawConstantIndices", indices)];
-        self.llvm("getelementptr", &[&[base], dynamic].concat(), base.ty(), &attributes)
+        let attributes = [
+            ("elem_type", Attribute::of_type(element)),
+            ("rawConstantIndices", indices),
+        ];
+        self.llvm(
+            "getelementptr",
+            &[&[base], dynamic].concat(),
+            base.ty(),
+            &attributes,
+        )
     }
 
     /// One step for each index, in bytes where the type states them.
@@ -117,17 +167,37 @@ impl<'c> Rewriter<'_, 'c> {
             (pointer, ty) = if contents.is_struct {
                 let member = constant_index(index)?;
                 let address = match contents.offsets.get(member) {
-                    Some(&bytes) => self.offset(pointer, self.number_type(Element::Int(8)), &[bytes as i32], &[]),
-                    None => self.offset(pointer, self.shared.llvm_type(ty)?, &[0, member as i32], &[]),
+                    Some(&bytes) => self.offset(
+                        pointer,
+                        self.number_type(Element::Int(8)),
+                        &[bytes as i32],
+                        &[],
+                    ),
+                    None => self.offset(
+                        pointer,
+                        self.shared.llvm_type(ty)?,
+                        &[0, member as i32],
+                        &[],
+                    ),
                 };
                 (address, contents.members[member])
             } else {
-                let element = contents.members.first().copied().unwrap_or_else(|| ty.element());
+                let element = contents
+                    .members
+                    .first()
+                    .copied()
+                    .unwrap_or_else(|| ty.element());
                 let padded = contents.stride.map(|stride| self.bytes_type(stride));
                 let step = padded.or_else(|| self.shared.llvm_type(element))?;
-                (self.offset(pointer, step, &[DYNAMIC_INDEX], &[index]), element)
+                (
+                    self.offset(pointer, step, &[DYNAMIC_INDEX], &[index]),
+                    element,
+                )
             };
         }
-        Some(self.cast(self.cast(pointer, self.converted(pointer.ty())), self.result_type()))
+        Some(self.cast(
+            self.cast(pointer, self.converted(pointer.ty())),
+            self.result_type(),
+        ))
     }
 }

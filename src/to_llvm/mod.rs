@@ -20,8 +20,11 @@ use rewriter::{Rewriter, Shared};
 use rustc_hash::FxHashSet;
 use spirvify_mlir::{Editor, Operation, OptionInfo, PassInfo, PassOptions, Root};
 
-const CLIENT_API: OptionInfo =
-    OptionInfo::new("client-api", "Unknown", "The API whose address spaces stand for the storage classes");
+const CLIENT_API: OptionInfo = OptionInfo::new(
+    "client-api",
+    "Unknown",
+    "The API whose address spaces stand for the storage classes",
+);
 
 pub const PASS: PassInfo = PassInfo {
     name: "lower-spirv-to-llvm",
@@ -42,7 +45,10 @@ fn run(root: &mut Root<'_>, options: &PassOptions) -> bool {
 
         // Then control flow. Functions stand directly in modules, so finding them takes no walk through the code.
         let in_modules = root.modules().into_iter().flat_map(Operation::children);
-        for function in in_modules.chain([root]).filter(|op| op.name() == "spirv.func") {
+        for function in in_modules
+            .chain([root])
+            .filter(|op| op.name() == "spirv.func")
+        {
             control::flatten(editor, function);
         }
 
@@ -52,13 +58,21 @@ fn run(root: &mut Root<'_>, options: &PassOptions) -> bool {
     });
 
     // Upstream does the rest.
-    let clean_up = if has_casts { ",reconcile-unrealized-casts" } else { "" };
-    root.run_unverified(&format!("convert-spirv-to-llvm{{client-api={client_api}}}{clean_up}"))
+    let clean_up = if has_casts {
+        ",reconcile-unrealized-casts"
+    } else {
+        ""
+    };
+    root.run_unverified(&format!(
+        "convert-spirv-to-llvm{{client-api={client_api}}}{clean_up}"
+    ))
 }
 
 fn rewrite<'c>(shared: &Shared<'_, 'c>, op: Operation<'c>) {
     let name = op.name();
-    let Some(name) = name.strip_prefix("spirv.") else { return };
+    let Some(name) = name.strip_prefix("spirv.") else {
+        return;
+    };
     let rewriter = Rewriter::before(shared, op);
     if op.result_count() == 0 {
         if rewriter.effect(name).is_some() {
@@ -66,7 +80,10 @@ fn rewrite<'c>(shared: &Shared<'_, 'c>, op: Operation<'c>) {
         }
         return;
     }
-    let replacement = rewriter.arithmetic(name).or_else(|| rewriter.composite(name)).or_else(|| rewriter.memory(name));
+    let replacement = rewriter
+        .arithmetic(name)
+        .or_else(|| rewriter.composite(name))
+        .or_else(|| rewriter.memory(name));
     if let Some(value) = replacement {
         shared.editor.replace_op(op, &[value]);
     }
@@ -75,8 +92,16 @@ fn rewrite<'c>(shared: &Shared<'_, 'c>, op: Operation<'c>) {
 /// A float mode comes once for each width, but upstream makes a global that is named after the mode alone.
 fn drop_repeated_modes<'c>(editor: &Editor<'c>, root: Operation<'c>) {
     let mut seen = FxHashSet::default();
-    for mode in root.modules().into_iter().flat_map(|module| module.children_named("spirv.ExecutionMode")) {
-        if !seen.insert((mode.parent(), mode.required("fn"), mode.required("execution_mode"))) {
+    for mode in root
+        .modules()
+        .into_iter()
+        .flat_map(|module| module.children_named("spirv.ExecutionMode"))
+    {
+        if !seen.insert((
+            mode.parent(),
+            mode.required("fn"),
+            mode.required("execution_mode"),
+        )) {
             editor.retire(mode);
         }
     }

@@ -5,7 +5,9 @@
 //! ```
 
 use rustc_hash::FxHashMap;
-use spirvify_mlir::{Attribute, Editor, Inserter, InsertionPoint, Operation, Type, TypeKind, Value};
+use spirvify_mlir::{
+    Attribute, Editor, Inserter, InsertionPoint, Operation, Type, TypeKind, Value,
+};
 use spirvify_types::Element;
 use std::cell::{Cell, RefCell};
 
@@ -19,12 +21,21 @@ pub struct Shared<'a, 'c> {
 
 impl<'a, 'c> Shared<'a, 'c> {
     pub fn new(editor: &'a Editor<'c>, client_api: &'a str) -> Self {
-        Self { editor, client_api, types: RefCell::default(), has_casts: Cell::new(false) }
+        Self {
+            editor,
+            client_api,
+            types: RefCell::default(),
+            has_casts: Cell::new(false),
+        }
     }
 
     /// `None` if upstream cannot convert it.
     pub fn llvm_type(&self, ty: Type<'c>) -> Option<Type<'c>> {
-        *self.types.borrow_mut().entry(ty).or_insert_with(|| ty.in_llvm(self.client_api))
+        *self
+            .types
+            .borrow_mut()
+            .entry(ty)
+            .or_insert_with(|| ty.in_llvm(self.client_api))
     }
 }
 
@@ -39,8 +50,16 @@ pub struct Rewriter<'a, 'c> {
 
 impl<'a, 'c> Rewriter<'a, 'c> {
     pub fn before(shared: &'a Shared<'a, 'c>, op: Operation<'c>) -> Self {
-        let inserter = Inserter { editor: shared.editor, location: op.location(), at: InsertionPoint::Before(op) };
-        Self { shared, inserter, op }
+        let inserter = Inserter {
+            editor: shared.editor,
+            location: op.location(),
+            at: InsertionPoint::Before(op),
+        };
+        Self {
+            shared,
+            inserter,
+            op,
+        }
     }
 
     pub fn result_type(&self) -> Type<'c> {
@@ -64,7 +83,8 @@ impl<'a, 'c> Rewriter<'a, 'c> {
             return value;
         }
         self.shared.has_casts.set(true);
-        self.inserter.value("builtin.unrealized_conversion_cast", &[value], ty, &[])
+        self.inserter
+            .value("builtin.unrealized_conversion_cast", &[value], ty, &[])
     }
 
     /// A type that upstream cannot convert stays, and its pass reports where it came from.
@@ -73,13 +93,31 @@ impl<'a, 'c> Rewriter<'a, 'c> {
     }
 
     /// An LLVM op, with casts from and to SPIR-V's types around it.
-    pub fn llvm(&self, name: &str, operands: &[Value<'c>], ty: Type<'c>, attributes: Attributes<'_, 'c>) -> Value<'c> {
-        let operands: Vec<_> = operands.iter().map(|&value| self.cast(value, self.converted(value.ty()))).collect();
-        self.cast(self.inserter.value(&format!("llvm.{name}"), &operands, self.converted(ty), attributes), ty)
+    pub fn llvm(
+        &self,
+        name: &str,
+        operands: &[Value<'c>],
+        ty: Type<'c>,
+        attributes: Attributes<'_, 'c>,
+    ) -> Value<'c> {
+        let operands: Vec<_> = operands
+            .iter()
+            .map(|&value| self.cast(value, self.converted(value.ty())))
+            .collect();
+        self.cast(
+            self.inserter.value(
+                &format!("llvm.{name}"),
+                &operands,
+                self.converted(ty),
+                attributes,
+            ),
+            ty,
+        )
     }
 
     pub fn spirv(&self, name: &str, operands: &[Value<'c>], ty: Type<'c>) -> Value<'c> {
-        self.inserter.value(&format!("spirv.{name}"), operands, ty, &[])
+        self.inserter
+            .value(&format!("spirv.{name}"), operands, ty, &[])
     }
 
     /// A number in every lane.
@@ -88,13 +126,22 @@ impl<'a, 'c> Rewriter<'a, 'c> {
             Some(format) => format.encode(number),
             None => (number as i64).cast_unsigned() & (u64::MAX >> (64 - width_of(ty))),
         };
-        self.llvm("mlir.constant", &[], ty, &[("value", Attribute::from_words(self.converted(ty), &[bits]))])
+        self.llvm(
+            "mlir.constant",
+            &[],
+            ty,
+            &[("value", Attribute::from_words(self.converted(ty), &[bits]))],
+        )
     }
 }
 
 /// `None` for a scalar.
 pub fn lanes_of(ty: Type<'_>) -> Option<i64> {
-    if let TypeKind::Vector { shape, .. } = ty.kind() { shape[0] } else { None }
+    if let TypeKind::Vector { shape, .. } = ty.kind() {
+        shape[0]
+    } else {
+        None
+    }
 }
 
 /// The shape of `model` with another element.

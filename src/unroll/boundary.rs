@@ -8,16 +8,19 @@
 //! "other"(%b)                             "other"(%b)
 //! ```
 
+use super::fragment::{made_by, words_of};
+use super::unroller::Unroller;
 use crate::vectors::{Backend, Vector, natural_width, point_of};
 use spirvify_mlir::{Attribute, InsertionPoint, Type, Value};
 use spirvify_types::VectorType;
 use std::ops::Range;
-use super::unroller::Unroller;
-use super::fragment::{made_by, words_of};
 
 /// The coordinates of a fragment's first lane.
 fn start_of(span: &Range<usize>, ty: &VectorType) -> Vec<i64> {
-    point_of(span.start, &ty.shape).into_iter().map(|coordinate| coordinate as i64).collect()
+    point_of(span.start, &ty.shape)
+        .into_iter()
+        .map(|coordinate| coordinate as i64)
+        .collect()
 }
 
 impl<'c> Unroller<'_, 'c> {
@@ -27,23 +30,36 @@ impl<'c> Unroller<'_, 'c> {
 
     /// The fragments serve every user, so they are made where the value is.
     pub(super) fn cut_at_definition(&self, value: Value<'c>, ty: VectorType) -> Vector<Value<'c>> {
-        let at = value.defining_op().map_or_else(|| InsertionPoint::start_of(value.block()), InsertionPoint::after);
+        let at = value.defining_op().map_or_else(
+            || InsertionPoint::start_of(value.block()),
+            InsertionPoint::after,
+        );
         let width = natural_width(&ty, self.lengths());
         self.with_cursor_at(at, Some(value.block()), || {
-            self.cut_literal(value, &ty, width).unwrap_or_else(|| self.cut(value, ty, width))
+            self.cut_literal(value, &ty, width)
+                .unwrap_or_else(|| self.cut(value, ty, width))
         })
     }
 
     /// A constant or poison becomes smaller ones, and goes unless another op needs it whole.
-    fn cut_literal(&self, value: Value<'c>, ty: &VectorType, width: usize) -> Option<Vector<Value<'c>>> {
+    fn cut_literal(
+        &self,
+        value: Value<'c>,
+        ty: &VectorType,
+        width: usize,
+    ) -> Option<Vector<Value<'c>>> {
         let (words, step) = (words_of(value), ty.element.words());
-        if !self.caches.can_be_taken_apart(value.ty()) || (words.is_none() && made_by(value, "ub.poison").is_none()) {
+        if !self.caches.can_be_taken_apart(value.ty())
+            || (words.is_none() && made_by(value, "ub.poison").is_none())
+        {
             return None;
         }
         self.removable.borrow_mut().extend(value.defining_op());
         Some(Vector::build(ty.clone(), width, |span| match &words {
             None => self.undefined(ty.element, span.len()),
-            Some(splat) if splat.len() == step => self.constant_from(self.type_for(ty.element, span.len()), splat),
+            Some(splat) if splat.len() == step => {
+                self.constant_from(self.type_for(ty.element, span.len()), splat)
+            }
             Some(words) => self.constant(ty.element, &words[span.start * step..span.end * step]),
         }))
     }
@@ -54,7 +70,12 @@ impl<'c> Unroller<'_, 'c> {
         Vector::build(ty.clone(), width, |span| {
             let (start, lanes) = (start_of(&span, &ty), span.len() as i64);
             let row_of = |whole, row| {
-                self.value("vector.extract", &[whole], Type::vector(&[lanes], element), &self.position(row))
+                self.value(
+                    "vector.extract",
+                    &[whole],
+                    Type::vector(&[lanes], element),
+                    &self.position(row),
+                )
             };
             // Without unrolling, the slices are those of upstream's signature conversion.
             if self.unrolls_bodies && span.len() == ty.row_length() {
@@ -66,23 +87,38 @@ impl<'c> Unroller<'_, 'c> {
             let sizes = [&ones[1..], &[lanes]].concat();
             let attributes = [("offsets", &start), ("sizes", &sizes), ("strides", &ones)];
             let attributes = attributes.map(|(name, values)| (name, self.integer_list(values)));
-            let slice =
-                self.value("vector.extract_strided_slice", &[value], Type::vector(&sizes, element), &attributes);
-            if rank == 1 { slice } else { row_of(slice, &zeros) }
+            let slice = self.value(
+                "vector.extract_strided_slice",
+                &[value],
+                Type::vector(&sizes, element),
+                &attributes,
+            );
+            if rank == 1 {
+                slice
+            } else {
+                row_of(slice, &zeros)
+            }
         })
     }
 
     /// The whole vector, as a value of the type that it had.
     pub(super) fn join(&self, vector: &Vector<Value<'c>>, ty: Type<'c>) -> Value<'c> {
         if vector.ty.shape.len() <= 1 && self.lengths().contains(&vector.ty.lanes()) {
-            let picks: Vec<_> = (0..vector.ty.lanes()).map(|lane| vector.pick(lane)).collect();
+            let picks: Vec<_> = (0..vector.ty.lanes())
+                .map(|lane| vector.pick(lane))
+                .collect();
             return self.retyped(self.assemble(&picks), ty);
         }
         let mut whole = self.constant_from(ty, &vec![0; vector.ty.element.words()]);
         for (span, &fragment) in vector.spans().zip(&vector.fragments) {
             let offsets = self.integer_list(&start_of(&span, &vector.ty));
             let attributes = [("offsets", offsets), ("strides", self.integer_list(&[1]))];
-            whole = self.value("vector.insert_strided_slice", &[self.as_vector(fragment), whole], ty, &attributes);
+            whole = self.value(
+                "vector.insert_strided_slice",
+                &[self.as_vector(fragment), whole],
+                ty,
+                &attributes,
+            );
         }
         whole
     }

@@ -1,5 +1,6 @@
 //! What the pass works out or makes only once: facts about types, constants, and ops without effects.
 
+use super::legality::{can_be_taken_apart, splittable};
 use crate::analysis::types::FromMlir;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -9,7 +10,6 @@ use spirvify_target::{Result, refuse};
 use spirvify_types::{Element, VectorType};
 use std::cell::RefCell;
 use std::hash::Hash;
-use super::legality::{can_be_taken_apart, splittable};
 
 pub struct Memo<K, V>(RefCell<FxHashMap<K, V>>);
 
@@ -43,12 +43,22 @@ pub struct Caches<'c> {
     /// By block and value.
     pub constants: Memo<(Block<'c>, Attribute<'c>), Value<'c>>,
     /// By scope, name, operands, attributes and type.
-    pub shared: Memo<(usize, &'static str, SmallVec<Value<'c>, 4>, Attribute<'c>, Type<'c>), Value<'c>>,
+    pub shared: Memo<
+        (
+            usize,
+            &'static str,
+            SmallVec<Value<'c>, 4>,
+            Attribute<'c>,
+            Type<'c>,
+        ),
+        Value<'c>,
+    >,
 }
 
 impl<'c> Caches<'c> {
     pub fn is_illegal(&self, ty: Type<'c>, lengths: &[usize]) -> Result<bool> {
-        self.illegal.get((ty, lengths[0]), || Ok(splittable(ty, lengths)?.is_some()))
+        self.illegal
+            .get((ty, lengths[0]), || Ok(splittable(ty, lengths)?.is_some()))
     }
 
     pub fn can_be_taken_apart(&self, ty: Type<'c>) -> bool {
@@ -63,6 +73,8 @@ impl<'c> Caches<'c> {
     }
 
     pub fn fast_math(&self, flags: Attribute<'c>) -> FastMath {
-        self.flags.get(flags, || FastMath::from_bits_truncate(flags.fast_math_bits()))
+        self.flags.get(flags, || {
+            FastMath::from_bits_truncate(flags.fast_math_bits())
+        })
     }
 }

@@ -4,32 +4,51 @@
 //! %r = func.call @f(%a) : (vector<8xf32>) -> vector<6xf32>    ->    %r0, %r1 = func.call @f(%a0, %a1)
 //! ```
 
+use super::legality::lengths_at;
+use super::signature::{Slot, Split, types_of};
+use super::unroller::Unroller;
 use crate::vectors::{Backend, Vector, regroup};
 use spirvify_mlir::{Inserter, InsertionPoint, Operation, Value};
 use spirvify_target::Result;
 use std::rc::Rc;
-use super::legality::lengths_at;
-use super::signature::{Slot, Split, types_of};
-use super::unroller::Unroller;
 
 impl<'c> Unroller<'_, 'c> {
     /// Returns the function that takes the place of `old`.
     pub(super) fn split_function(&self, old: Operation<'c>, split: &Split<'c>) -> Operation<'c> {
-        let inserter = Inserter { editor: self.editor, location: old.location(), at: InsertionPoint::Before(old) };
+        let inserter = Inserter {
+            editor: self.editor,
+            location: old.location(),
+            at: InsertionPoint::Before(old),
+        };
         let new = inserter.container("func.func", &split.attributes(old));
         let entry = new.body(0);
         let mut arguments = Vec::new();
         for (argument, slot) in old.body(0).arguments().zip(&split.inputs) {
-            let mut parts = slot.types().iter().map(|&ty| self.editor.add_argument(entry, ty, argument.location()));
+            let mut parts = slot
+                .types()
+                .iter()
+                .map(|&ty| self.editor.add_argument(entry, ty, argument.location()));
             if slot.parts.is_none() {
                 arguments.extend(parts);
                 continue;
             }
             // An old op holds the place of a split argument, and is joined like any other if that is needed.
-            let inserter = Inserter { location: argument.location(), at: InsertionPoint::EndOf(entry), ..inserter };
-            let placeholder = inserter.create("builtin.unrealized_conversion_cast", &[], &[slot.ty], &[], 0);
+            let inserter = Inserter {
+                location: argument.location(),
+                at: InsertionPoint::EndOf(entry),
+                ..inserter
+            };
+            let placeholder = inserter.create(
+                "builtin.unrealized_conversion_cast",
+                &[],
+                &[slot.ty],
+                &[],
+                0,
+            );
             self.receive(placeholder.result(0), slot, &mut parts);
-            self.replaced.borrow_mut().push((placeholder, lengths_at(old)));
+            self.replaced
+                .borrow_mut()
+                .push((placeholder, lengths_at(old)));
             arguments.push(placeholder.result(0));
         }
         self.editor.replace_function(old, new, &arguments);
@@ -37,8 +56,19 @@ impl<'c> Unroller<'_, 'c> {
     }
 
     pub(super) fn split_call(&self, old: Operation<'c>, split: &Split<'c>) -> Result<()> {
-        let (operands, attributes) = (self.split_operands(old, &split.inputs)?, self.dictionary(&split.attributes(old)));
-        let mut parts = self.create("func.call", &operands, &types_of(&split.results), attributes, 0).results();
+        let (operands, attributes) = (
+            self.split_operands(old, &split.inputs)?,
+            self.dictionary(&split.attributes(old)),
+        );
+        let mut parts = self
+            .create(
+                "func.call",
+                &operands,
+                &types_of(&split.results),
+                attributes,
+                0,
+            )
+            .results();
         for (result, slot) in old.results().zip(&split.results) {
             self.receive(result, slot, &mut parts);
         }
@@ -47,13 +77,24 @@ impl<'c> Unroller<'_, 'c> {
     }
 
     pub(super) fn split_return(&self, old: Operation<'c>, split: &Split<'c>) -> Result<()> {
-        self.create("func.return", &self.split_operands(old, &split.results)?, &[], old.attributes(), 0);
+        self.create(
+            "func.return",
+            &self.split_operands(old, &split.results)?,
+            &[],
+            old.attributes(),
+            0,
+        );
         self.replace(old);
         Ok(())
     }
 
     /// Takes what stands for `old` from the front of `values`.
-    fn receive(&self, old: Value<'c>, slot: &Slot<'c>, values: &mut impl Iterator<Item = Value<'c>>) {
+    fn receive(
+        &self,
+        old: Value<'c>,
+        slot: &Slot<'c>,
+        values: &mut impl Iterator<Item = Value<'c>>,
+    ) {
         let mut next = || values.next().expect("a value for each type");
         match &slot.parts {
             Some(parts) => {
@@ -72,10 +113,16 @@ impl<'c> Unroller<'_, 'c> {
                 None => values.push(value),
                 Some(parts) if self.unrolls_bodies && self.is_split_or_constant(value) => {
                     let vector = self.vector(value)?;
-                    values
-                        .extend(regroup(self, &vector, parts.width).fragments.iter().map(|&part| self.as_vector(part)));
+                    values.extend(
+                        regroup(self, &vector, parts.width)
+                            .fragments
+                            .iter()
+                            .map(|&part| self.as_vector(part)),
+                    );
                 }
-                Some(parts) => values.extend(self.cut(value, parts.ty.clone(), parts.width).fragments),
+                Some(parts) => {
+                    values.extend(self.cut(value, parts.ty.clone(), parts.width).fragments)
+                }
             }
         }
         Ok(values)

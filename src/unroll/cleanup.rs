@@ -1,8 +1,8 @@
 //! After the walk: removes the old ops, and the new ones that nothing needs.
 
+use super::unroller::{Cursor, Unroller};
 use rustc_hash::FxHashSet;
 use spirvify_mlir::{InsertionPoint, Operation, Value};
-use super::unroller::{Cursor, Unroller};
 
 impl Unroller<'_, '_> {
     pub(super) fn remove_old_ops(&self) {
@@ -15,10 +15,15 @@ impl Unroller<'_, '_> {
         // An op that stays gets the whole vectors that it uses.
         for &(op, lengths) in &replaced {
             self.lengths.set(lengths);
-            self.cursor.set(Cursor { location: op.location(), ..self.cursor.get() });
+            self.cursor.set(Cursor {
+                location: op.location(),
+                ..self.cursor.get()
+            });
             for old in op.results().filter(|&old| dead.is_needed(old)) {
                 let vector = self.vectors.borrow()[&old].clone();
-                let whole = self.with_cursor_at(InsertionPoint::Before(op), op.block(), || self.join(&vector, old.ty()));
+                let whole = self.with_cursor_at(InsertionPoint::Before(op), op.block(), || {
+                    self.join(&vector, old.ty())
+                });
                 self.editor.replace_uses(old, whole);
             }
         }
@@ -26,7 +31,10 @@ impl Unroller<'_, '_> {
         // Find the unused new ops. Going backwards sees each after all its users.
         let kept = self.kept.take();
         for op in self.removable.take().into_iter().rev() {
-            if !op.results().any(|result| dead.is_needed(result) || kept.contains(&result)) {
+            if !op
+                .results()
+                .any(|result| dead.is_needed(result) || kept.contains(&result))
+            {
                 dead.add(op);
             }
         }
@@ -54,6 +62,9 @@ impl<'c> Dead<'c> {
     }
 
     fn is_needed(&self, value: Value<'c>) -> bool {
-        value.users().into_iter().any(|user| !self.all.contains(&user))
+        value
+            .users()
+            .into_iter()
+            .any(|user| !self.all.contains(&user))
     }
 }

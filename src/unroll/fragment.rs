@@ -1,16 +1,20 @@
 //! Making small ops. A fragment of one lane is a scalar or a vector, whichever came to hand.
 
+use super::unroller::Unroller;
 use crate::vectors::Backend;
 use smallvec::SmallVec;
 use spirvify_mlir::{Attribute, InsertionPoint, NewOp, Operation, Type, Value};
 use spirvify_types::{Element, VectorType};
-use super::unroller::Unroller;
 
 pub(super) type Values<'c> = SmallVec<Value<'c>, 4>;
 pub(super) type Attributes<'a, 'c> = &'a [(&'a str, Attribute<'c>)];
 
 pub(super) fn with_lanes(element: Type<'_>, lanes: usize) -> Type<'_> {
-    if lanes == 1 { element } else { Type::vector(&[lanes as i64], element) }
+    if lanes == 1 {
+        element
+    } else {
+        Type::vector(&[lanes as i64], element)
+    }
 }
 
 /// The op that defines a value, if it has this name.
@@ -30,7 +34,9 @@ pub(super) fn words_of(value: Value<'_>) -> Option<Vec<u64>> {
 
 impl<'c> Unroller<'_, 'c> {
     pub(super) fn describe(&self, fragment: Value<'c>) -> VectorType {
-        self.caches.numbers(fragment.ty()).expect("a fragment holds numbers")
+        self.caches
+            .numbers(fragment.ty())
+            .expect("a fragment holds numbers")
     }
 
     pub(super) fn lanes(&self, fragment: Value<'c>) -> usize {
@@ -38,7 +44,9 @@ impl<'c> Unroller<'_, 'c> {
     }
 
     pub(super) fn type_for(&self, element: Element, lanes: usize) -> Type<'c> {
-        self.caches.types.get((element, lanes), || with_lanes(Type::number(self.context, element), lanes))
+        self.caches.types.get((element, lanes), || {
+            with_lanes(Type::number(self.context, element), lanes)
+        })
     }
 
     pub(super) fn dictionary(&self, attributes: Attributes<'_, 'c>) -> Attribute<'c> {
@@ -55,7 +63,15 @@ impl<'c> Unroller<'_, 'c> {
         regions: usize,
     ) -> Operation<'c> {
         let (cursor, name) = (self.cursor.get(), self.context.op_name(name));
-        let op = NewOp { name, location: cursor.location, operands, results, attributes, successors: &[], regions };
+        let op = NewOp {
+            name,
+            location: cursor.location,
+            operands,
+            results,
+            attributes,
+            successors: &[],
+            regions,
+        };
         self.editor.create(&op, cursor.at)
     }
 
@@ -84,7 +100,8 @@ impl<'c> Unroller<'_, 'c> {
         ty: Type<'c>,
         attributes: Attributes<'_, 'c>,
     ) -> Value<'c> {
-        self.create_removable(name, operands, &[ty], self.dictionary(attributes)).result(0)
+        self.create_removable(name, operands, &[ty], self.dictionary(attributes))
+            .result(0)
     }
 
     /// The result of an op without effects, folded if its operands are constants, and made only once.
@@ -96,9 +113,16 @@ impl<'c> Unroller<'_, 'c> {
         attributes: Attributes<'_, 'c>,
     ) -> Value<'c> {
         let attributes = self.dictionary(attributes);
-        self.caches.shared.get((self.cursor.get().scope, name, operands.into(), attributes, ty), || {
-            self.folded(self.create_removable(name, operands, &[ty], attributes))
-        })
+        self.caches.shared.get(
+            (
+                self.cursor.get().scope,
+                name,
+                operands.into(),
+                attributes,
+                ty,
+            ),
+            || self.folded(self.create_removable(name, operands, &[ty], attributes)),
+        )
     }
 
     /// The result of an op, or a constant if it folds to one.
@@ -106,14 +130,20 @@ impl<'c> Unroller<'_, 'c> {
         let constants: Option<SmallVec<_, 4>> = op.operands().map(constant_of).collect();
         let (result, mut words) = (op.result(0), Vec::new());
         match constants.and_then(|constants| self.editor.fold(op, &constants)) {
-            Some(folded) if folded[0].read_words(&mut words) => self.constant_from(result.ty(), &words),
+            Some(folded) if folded[0].read_words(&mut words) => {
+                self.constant_from(result.ty(), &words)
+            }
             _ => result,
         }
     }
 
     /// Each constant is made once, at the start of the block that the walk is in.
     pub(super) fn constant_from(&self, ty: Type<'c>, words: &[u64]) -> Value<'c> {
-        let block = self.cursor.get().constants_block.expect("the walk is in a block");
+        let block = self
+            .cursor
+            .get()
+            .constants_block
+            .expect("the walk is in a block");
         let value = Attribute::from_words(ty, words);
         self.caches.constants.get((block, value), || {
             let make = || self.value("arith.constant", &[], ty, &[("value", value)]);
@@ -129,16 +159,34 @@ impl<'c> Unroller<'_, 'c> {
         results: &[Element],
         attributes: Attribute<'c>,
     ) -> Operation<'c> {
-        let operands: Values = group.iter().map(|&fragment| self.scalar_if_single(fragment)).collect();
-        let lanes = operands.iter().map(|&fragment| self.lanes(fragment)).max().expect("an operand");
-        let results: SmallVec<_, 2> = results.iter().map(|&element| self.type_for(element, lanes)).collect();
-        let name = if name == "vector.fma" && lanes == 1 { "math.fma" } else { name };
+        let operands: Values = group
+            .iter()
+            .map(|&fragment| self.scalar_if_single(fragment))
+            .collect();
+        let lanes = operands
+            .iter()
+            .map(|&fragment| self.lanes(fragment))
+            .max()
+            .expect("an operand");
+        let results: SmallVec<_, 2> = results
+            .iter()
+            .map(|&element| self.type_for(element, lanes))
+            .collect();
+        let name = if name == "vector.fma" && lanes == 1 {
+            "math.fma"
+        } else {
+            name
+        };
         self.create_removable(name, &operands, &results, attributes)
     }
 
     /// One lane as a scalar; more lanes as they are.
     pub(super) fn scalar_if_single(&self, fragment: Value<'c>) -> Value<'c> {
-        if self.lanes(fragment) == 1 { self.extract(fragment, 0) } else { fragment }
+        if self.lanes(fragment) == 1 {
+            self.extract(fragment, 0)
+        } else {
+            fragment
+        }
     }
 
     /// The same lanes in a type that may differ in how it holds a single one.
@@ -147,15 +195,25 @@ impl<'c> Unroller<'_, 'c> {
             return fragment;
         }
         let scalar = self.extract(fragment, 0);
-        if scalar.ty() == ty { scalar } else { self.shared("vector.broadcast", &[scalar], ty, &[]) }
+        if scalar.ty() == ty {
+            scalar
+        } else {
+            self.shared("vector.broadcast", &[scalar], ty, &[])
+        }
     }
 
     pub(super) fn as_vector(&self, fragment: Value<'c>) -> Value<'c> {
-        self.retyped(fragment, Type::vector(&[self.lanes(fragment) as i64], fragment.ty().element()))
+        self.retyped(
+            fragment,
+            Type::vector(&[self.lanes(fragment) as i64], fragment.ty().element()),
+        )
     }
 
     pub(super) fn position(&self, point: &[i64]) -> [(&'static str, Attribute<'c>); 1] {
-        [("static_position", Attribute::dense_i64_array(self.context, point))]
+        [(
+            "static_position",
+            Attribute::dense_i64_array(self.context, point),
+        )]
     }
 
     /// A lane as a scalar, taken from the op that put it in where that is at hand.
@@ -178,7 +236,12 @@ impl<'c> Unroller<'_, 'c> {
                 _ => {}
             }
         }
-        self.shared("vector.extract", &[fragment], element, &self.position(position))
+        self.shared(
+            "vector.extract",
+            &[fragment],
+            element,
+            &self.position(position),
+        )
     }
 
     /// An `scf.if` whose regions yield what the closures make.
@@ -191,14 +254,24 @@ impl<'c> Unroller<'_, 'c> {
         let op = self.create("scf.if", &[condition], results, self.dictionary(&[]), 2);
         for (region, side) in op.regions().zip(sides) {
             let at = InsertionPoint::EndOf(self.editor.append_block(region));
-            self.with_cursor_at(at, self.cursor.get().constants_block, || self.effect("scf.yield", &side()));
+            self.with_cursor_at(at, self.cursor.get().constants_block, || {
+                self.effect("scf.yield", &side())
+            });
         }
         op
     }
 
     /// The buffer and the indices of a load or store, `offset` elements further along the last dimension.
-    pub(super) fn address_operands(&self, buffer: Value<'c>, indices: &[Value<'c>], offset: usize) -> Values<'c> {
-        let mut operands: Values = [buffer].into_iter().chain(indices.iter().map(|&index| self.scalar_if_single(index))).collect();
+    pub(super) fn address_operands(
+        &self,
+        buffer: Value<'c>,
+        indices: &[Value<'c>],
+        offset: usize,
+    ) -> Values<'c> {
+        let mut operands: Values = [buffer]
+            .into_iter()
+            .chain(indices.iter().map(|&index| self.scalar_if_single(index)))
+            .collect();
         if offset > 0 {
             operands[indices.len()] = self.advance(operands[indices.len()], offset);
         }

@@ -12,14 +12,24 @@ use spirvify_mlir::{Block, Editor, InsertionPoint, Operation, Region};
 pub fn merge_blocks<'c>(editor: &Editor<'c>, region: Region<'c>) {
     // Count the edges into each block.
     let mut predecessors = FxHashMap::<_, usize>::default();
-    for successor in region.blocks().filter_map(Block::terminator).flat_map(Operation::successors) {
+    for successor in region
+        .blocks()
+        .filter_map(Block::terminator)
+        .flat_map(Operation::successors)
+    {
         *predecessors.entry(successor).or_default() += 1;
     }
 
     // A block takes in its successor for as long as it passes values to one that is its alone.
     for block in region.blocks_by_dominance() {
-        while let Some(branch) = block.terminator().filter(|op| op.name() == "cf.br" && op.operand_count() > 0) {
-            let Some(next) = branch.successors().find(|&next| next != block && predecessors[&next] == 1) else {
+        while let Some(branch) = block
+            .terminator()
+            .filter(|op| op.name() == "cf.br" && op.operand_count() > 0)
+        {
+            let Some(next) = branch
+                .successors()
+                .find(|&next| next != block && predecessors[&next] == 1)
+            else {
                 break;
             };
             for (argument, value) in next.arguments().zip(branch.operands()) {

@@ -38,7 +38,11 @@ fn run(root: &mut Root<'_>, options: &PassOptions) -> bool {
     root.edit(|editor, root| {
         let unroller = Unroller::new(editor, root, options.flag(&SPLIT_BODIES));
         let splits_signatures = options.flag(&SPLIT_SIGNATURES);
-        let signatures = if splits_signatures { Signatures::plan(root) } else { Signatures::default() };
+        let signatures = if splits_signatures {
+            Signatures::plan(root)
+        } else {
+            Signatures::default()
+        };
         unroller.visit_regions(root, &signatures);
         unroller.remove_old_ops();
         !unroller.has_failed.get()

@@ -5,10 +5,10 @@
 //!     ->   (vector<4xf32>, vector<4xf32>, i32) -> (vector<3xf32>, vector<3xf32>)
 //! ```
 
+use super::legality::{lengths_at, splittable};
 use crate::vectors::{Vector, signature_width};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirvify_mlir::{Attribute, Operation, Type, TypeKind};
-use super::legality::{lengths_at, splittable};
 
 /// One argument or result.
 pub struct Slot<'c> {
@@ -21,13 +21,17 @@ impl<'c> Slot<'c> {
     fn new(ty: Type<'c>, lengths: &[usize]) -> Self {
         let parts = splittable(ty, lengths).ok().flatten().map(|vector| {
             let width = signature_width(&vector, lengths);
-            Vector::build(vector, width, |_| Type::vector(&[width as i64], ty.element()))
+            Vector::build(vector, width, |_| {
+                Type::vector(&[width as i64], ty.element())
+            })
         });
         Self { ty, parts }
     }
 
     pub fn types(&self) -> &[Type<'c>] {
-        self.parts.as_ref().map_or(std::slice::from_ref(&self.ty), |parts| &parts.fragments)
+        self.parts
+            .as_ref()
+            .map_or(std::slice::from_ref(&self.ty), |parts| &parts.fragments)
     }
 }
 
@@ -46,21 +50,35 @@ impl<'c> Split<'c> {
     fn of(function: Operation<'c>) -> Option<Self> {
         function.region(0).entry()?;
         let (inputs, results) = function.signature();
-        let has_vector = inputs.iter().chain(&results).any(|ty| matches!(ty.kind(), TypeKind::Vector { .. }));
+        let has_vector = inputs
+            .iter()
+            .chain(&results)
+            .any(|ty| matches!(ty.kind(), TypeKind::Vector { .. }));
         if !has_vector || function.is_kernel() {
             return None;
         }
         let lengths = lengths_at(function);
         let slots = |types: Vec<_>| types.into_iter().map(|ty| Slot::new(ty, lengths)).collect();
-        let split = Self { inputs: slots(inputs), results: slots(results) };
-        let changes = split.inputs.iter().chain(&split.results).any(|slot| slot.parts.is_some());
+        let split = Self {
+            inputs: slots(inputs),
+            results: slots(results),
+        };
+        let changes = split
+            .inputs
+            .iter()
+            .chain(&split.results)
+            .any(|slot| slot.parts.is_some());
         changes.then_some(split)
     }
 
     /// Those of a function or a call. Each fragment inherits the attributes of its vector.
     pub fn attributes(&self, op: Operation<'c>) -> Vec<(&'c str, Attribute<'c>)> {
         let spread = |all: Attribute<'c>, slots: &[Slot]| {
-            let copies = all.elements().into_iter().zip(slots).flat_map(|(own, slot)| vec![own; slot.types().len()]);
+            let copies = all
+                .elements()
+                .into_iter()
+                .zip(slots)
+                .flat_map(|(own, slot)| vec![own; slot.types().len()]);
             Attribute::array(op.context(), &copies.collect::<Vec<_>>())
         };
         let mut attributes = op.attributes().entries();
@@ -105,7 +123,8 @@ impl<'c> Signatures<'c> {
         let mut named = FxHashSet::default();
         root.walk(|op| {
             if op.name() != "func.call" {
-                op.attributes().visit_referenced_names(&mut |name| named.extend([name]));
+                op.attributes()
+                    .visit_referenced_names(&mut |name| named.extend([name]));
             }
         });
         for ((_, name), split) in &mut functions {
@@ -123,7 +142,8 @@ impl<'c> Signatures<'c> {
             "func.return" => self.0.get(&key_of(op.parent()?)?),
             "func.call" => {
                 let callee = op.required("callee").referenced_name()?;
-                std::iter::successors(op.parent(), |op| op.parent()).find_map(|module| self.0.get(&(module, callee)))
+                std::iter::successors(op.parent(), |op| op.parent())
+                    .find_map(|module| self.0.get(&(module, callee)))
             }
             _ => None,
         };

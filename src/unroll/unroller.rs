@@ -1,12 +1,12 @@
 //! The state of the pass: where new ops go, and what has become of the old values.
 
+use super::caches::Caches;
+use super::legality::lengths_at;
 use crate::vectors::Vector;
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirvify_mlir::{Block, Context, Editor, InsertionPoint, Location, Operation, Value};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
-use super::caches::Caches;
-use super::legality::lengths_at;
 
 /// Where new ops go.
 #[derive(Clone, Copy)]
@@ -45,7 +45,12 @@ pub struct Unroller<'e, 'c> {
 
 impl<'e, 'c> Unroller<'e, 'c> {
     pub fn new(editor: &'e Editor<'c>, root: Operation<'c>, unrolls_bodies: bool) -> Self {
-        let cursor = Cursor { at: InsertionPoint::Before(root), location: root.location(), constants_block: None, scope: 0 };
+        let cursor = Cursor {
+            at: InsertionPoint::Before(root),
+            location: root.location(),
+            constants_block: None,
+            scope: 0,
+        };
         Self {
             editor,
             context: root.context(),
@@ -64,16 +69,30 @@ impl<'e, 'c> Unroller<'e, 'c> {
     }
 
     /// Runs `make` in a new scope, and comes back.
-    pub fn with_cursor_at<R>(&self, at: InsertionPoint<'c>, constants_block: Option<Block<'c>>, make: impl FnOnce() -> R) -> R {
+    pub fn with_cursor_at<R>(
+        &self,
+        at: InsertionPoint<'c>,
+        constants_block: Option<Block<'c>>,
+        make: impl FnOnce() -> R,
+    ) -> R {
         self.scopes.set(self.scopes.get() + 1);
-        let outer = self.cursor.replace(Cursor { at, constants_block, scope: self.scopes.get(), ..self.cursor.get() });
+        let outer = self.cursor.replace(Cursor {
+            at,
+            constants_block,
+            scope: self.scopes.get(),
+            ..self.cursor.get()
+        });
         let result = make();
         self.cursor.set(outer);
         result
     }
 
     pub fn move_before(&self, op: Operation<'c>) {
-        self.cursor.set(Cursor { at: InsertionPoint::Before(op), location: op.location(), ..self.cursor.get() });
+        self.cursor.set(Cursor {
+            at: InsertionPoint::Before(op),
+            location: op.location(),
+            ..self.cursor.get()
+        });
     }
 
     /// Notes that an old op goes when the walk has ended.

@@ -2,14 +2,14 @@
 //!
 //! It panics on a fragment of an illegal length, and on a lane that a fragment does not have.
 
+use super::vector::natural_width;
+use super::{Backend, Vector};
 use spirvify_emulate::numbers::{Combiner, IntPredicate};
 use spirvify_mlir::{Operation, Value};
 use spirvify_target::Result;
 use spirvify_types::{Element, Shape, VectorType};
 use std::cell::RefCell;
 use std::rc::Rc;
-use super::vector::natural_width;
-use super::{Backend, Vector};
 
 pub const LENGTHS: &[usize] = &[4, 3, 2, 1];
 pub const LONG_LENGTHS: &[usize] = &[16, 8, 4, 3, 2, 1];
@@ -20,7 +20,9 @@ pub fn vector_type(shape: &[usize]) -> VectorType {
 
 /// Of rank 0 to 3.
 pub fn random_shape(random: &mut fastrand::Rng) -> Vec<usize> {
-    (0..random.usize(..=3)).map(|_| random.usize(1..10)).collect()
+    (0..random.usize(..=3))
+        .map(|_| random.usize(1..10))
+        .collect()
 }
 
 /// A fragment is a position in this list of the words of each.
@@ -29,7 +31,11 @@ pub struct Interpreter(RefCell<Vec<Vec<u64>>>);
 
 impl Interpreter {
     fn fragment(&self, words: Vec<u64>) -> usize {
-        assert!(LENGTHS.contains(&words.len()), "a fragment has {} lanes", words.len());
+        assert!(
+            LENGTHS.contains(&words.len()),
+            "a fragment has {} lanes",
+            words.len()
+        );
         let mut fragments = self.0.borrow_mut();
         fragments.push(words);
         fragments.len() - 1
@@ -40,23 +46,43 @@ impl Interpreter {
     }
 
     pub fn lanes(&self, vector: &Vector<usize>) -> Vec<u64> {
-        let lengths = vector.fragments.iter().map(|&fragment| self.words(fragment).len());
-        assert!(lengths.eq(vector.spans().map(|span| span.len())), "the fragments do not fit the width");
-        vector.fragments.iter().flat_map(|&fragment| self.words(fragment)).collect()
+        let lengths = vector
+            .fragments
+            .iter()
+            .map(|&fragment| self.words(fragment).len());
+        assert!(
+            lengths.eq(vector.spans().map(|span| span.len())),
+            "the fragments do not fit the width"
+        );
+        vector
+            .fragments
+            .iter()
+            .flat_map(|&fragment| self.words(fragment))
+            .collect()
     }
 
     /// The vector whose lanes count up from `first`.
     pub fn counting(&self, shape: &[usize], first: usize) -> Vector<usize> {
         let ty = vector_type(shape);
         let width = natural_width(&ty, LENGTHS);
-        Vector::build(ty, width, |span| self.integers(Element::Index, span.map(|lane| first + lane)))
+        Vector::build(ty, width, |span| {
+            self.integers(Element::Index, span.map(|lane| first + lane))
+        })
     }
 
     /// A scalar operand goes to every lane.
     fn lane_by_lane(&self, operands: &[usize], compute: impl Fn(&[u64]) -> u64) -> usize {
-        let operands: Vec<_> = operands.iter().map(|&operand| self.words(operand)).collect();
+        let operands: Vec<_> = operands
+            .iter()
+            .map(|&operand| self.words(operand))
+            .collect();
         let lanes = operands.iter().map(Vec::len).max().expect("an operand");
-        let at = |lane| operands.iter().map(|words| words[if words.len() == 1 { 0 } else { lane }]).collect::<Vec<_>>();
+        let at = |lane| {
+            operands
+                .iter()
+                .map(|words| words[if words.len() == 1 { 0 } else { lane }])
+                .collect::<Vec<_>>()
+        };
         self.fragment((0..lanes).map(|lane| compute(&at(lane))).collect())
     }
 }
@@ -91,7 +117,12 @@ impl<'c> Backend<'c> for Interpreter {
     }
 
     fn assemble(&self, picks: &[(usize, usize)]) -> usize {
-        self.fragment(picks.iter().map(|&(fragment, lane)| self.words(fragment)[lane]).collect())
+        self.fragment(
+            picks
+                .iter()
+                .map(|&(fragment, lane)| self.words(fragment)[lane])
+                .collect(),
+        )
     }
 
     fn with_lane(&self, fragment: usize, lane: usize, scalar: usize) -> usize {
@@ -138,8 +169,12 @@ impl<'c> Backend<'c> for Interpreter {
     }
 
     fn reduce(&self, how: Combiner, fragment: usize, start: Option<usize>) -> usize {
-        let scalars = start.into_iter().chain(self.scalars(fragment, self.words(fragment).len()));
-        scalars.reduce(|left, right| self.combine(how, Element::Index, left, right)).expect("a lane")
+        let scalars = start
+            .into_iter()
+            .chain(self.scalars(fragment, self.words(fragment).len()));
+        scalars
+            .reduce(|left, right| self.combine(how, Element::Index, left, right))
+            .expect("a lane")
     }
 
     fn reduce_at_once(&self, _: Combiner, _: usize) -> Option<usize> {

@@ -1,5 +1,11 @@
 //! The ops of the `vector` dialect: reads each one's operands and attributes, and hands them on.
 
+use super::contract::{Contraction, Input};
+use super::rearrange::{self, gather, overwrite, permute, reshape, strided};
+use super::shape::{lane_number, strides_of};
+use super::transfer::{self, Addressing, scalars};
+use super::vector::natural_width;
+use super::{Backend, Position, Vector, bitcast, elementwise, mask, memory, position, reduce};
 use VectorOp::*;
 use smallvec::SmallVec;
 use spirvify_emulate::numbers::Combiner;
@@ -7,12 +13,6 @@ use spirvify_mlir::{Attribute, Operation, Type};
 use spirvify_target::{Result, refuse};
 use spirvify_types::{Element, Shape, VectorType};
 use std::rc::Rc;
-use super::{Backend, Position, Vector, bitcast, elementwise, mask, memory, position, reduce};
-use super::contract::{Contraction, Input};
-use super::rearrange::{gather, overwrite, permute, reshape, self, strided};
-use super::transfer::{Addressing, scalars, self};
-use super::shape::{lane_number, strides_of};
-use super::vector::natural_width;
 
 /// One vector for each result of an op.
 pub type Vectors<F> = SmallVec<Vector<F>, 2>;
@@ -84,7 +84,11 @@ impl VectorOp {
         })
     }
 
-    pub fn lower<'c, B: Backend<'c>>(self, b: &B, op: Operation<'c>) -> Result<Vectors<B::Fragment>> {
+    pub fn lower<'c, B: Backend<'c>>(
+        self,
+        b: &B,
+        op: Operation<'c>,
+    ) -> Result<Vectors<B::Fragment>> {
         Reader { b, op, mask: None }.lower(self)
     }
 }
@@ -104,21 +108,34 @@ impl<'c, B: Backend<'c>> Reader<'_, 'c, B> {
         Ok(match kind {
             Mask => self.mask_region()?,
             Scan => self.scan()?.into(),
-            Masked(addressing) => transfer::masked(b, op, addressing, self.mask.clone())?.into_iter().collect(),
+            Masked(addressing) => transfer::masked(b, op, addressing, self.mask.clone())?
+                .into_iter()
+                .collect(),
             TransferWrite => transfer::write(b, op, self.mask.clone()).map(|()| Vectors::new())?,
             Store => {
-                memory::store(b, &b.buffer(op.operand(1))?, &self.scalars_from(2)?, &*self.operand(0)?);
+                memory::store(
+                    b,
+                    &b.buffer(op.operand(1))?,
+                    &self.scalars_from(2)?,
+                    &*self.operand(0)?,
+                );
                 Vectors::new()
             }
             Deinterleave => {
                 let (source, ty) = (self.operand(0)?, b.type_of(op.result(0))?);
-                (0..2).map(|parity| gather(b, ty.clone(), |lane| source.pick(2 * lane + parity))).collect()
+                (0..2)
+                    .map(|parity| gather(b, ty.clone(), |lane| source.pick(2 * lane + parity)))
+                    .collect()
             }
             ToElements => {
                 let source = self.operand(0)?;
-                let lanes =
-                    source.spans().zip(&source.fragments).flat_map(|(span, &fragment)| b.scalars(fragment, span.len()));
-                lanes.map(|scalar| Vector::whole(VectorType::new(source.ty.element, &[]), scalar)).collect()
+                let lanes = source
+                    .spans()
+                    .zip(&source.fragments)
+                    .flat_map(|(span, &fragment)| b.scalars(fragment, span.len()));
+                lanes
+                    .map(|scalar| Vector::whole(VectorType::new(source.ty.element, &[]), scalar))
+                    .collect()
             }
             _ => [self.single_result(kind, b.type_of(op.result(0))?)?].into(),
         })
@@ -130,10 +147,17 @@ impl<'c, B: Backend<'c>> Reader<'_, 'c, B> {
             BitCast => bitcast::bitcast(b, self.operand(0)?, ty),
             Broadcast => rearrange::broadcast(b, &*self.operand(0)?, &ty.shape),
             ShapeCast => reshape(b, &*self.operand(0)?, &ty.shape),
-            Shuffle => rearrange::shuffle(b, [&*self.operand(0)?, &*self.operand(1)?], &op.integers("mask"), ty),
+            Shuffle => rearrange::shuffle(
+                b,
+                [&*self.operand(0)?, &*self.operand(1)?],
+                &op.integers("mask"),
+                ty,
+            ),
             ConstantMask => mask::constant(b, ty, &op.integers("mask_dim_sizes")),
             CreateMask => mask::create(b, ty, &self.scalars_from(0)?),
-            Step => Vector::build(ty.clone(), natural_width(&ty, b.lengths()), |span| b.integers(Element::Index, span)),
+            Step => Vector::build(ty.clone(), natural_width(&ty, b.lengths()), |span| {
+                b.integers(Element::Index, span)
+            }),
             Load => memory::load(b, &b.buffer(op.operand(0))?, &self.scalars_from(1)?, ty),
             TransferRead => transfer::read(b, op, self.mask.clone())?,
             Contract => self.contract(ty)?,
@@ -141,7 +165,16 @@ impl<'c, B: Backend<'c>> Reader<'_, 'c, B> {
             MultiReduction => self.multi_reduction(ty)?,
             Reduction => {
                 let start = self.scalars_from(1)?.pop();
-                Vector::whole(ty, reduce::reduction(b, self.combiner(), self.operand(0)?, start, self.mask.clone()))
+                Vector::whole(
+                    ty,
+                    reduce::reduction(
+                        b,
+                        self.combiner(),
+                        self.operand(0)?,
+                        start,
+                        self.mask.clone(),
+                    ),
+                )
             }
             _ => self.moved_lanes(kind, ty)?,
         })
@@ -150,7 +183,10 @@ impl<'c, B: Backend<'c>> Reader<'_, 'c, B> {
     /// The ops whose result has only lanes of their operands.
     fn moved_lanes(&self, kind: VectorOp, ty: VectorType) -> Result<Vector<B::Fragment>> {
         let (b, op, source) = (self.b, self.op, self.operand(0)?);
-        let destination = || b.vector_to_update(op.operand(1), op).map(Rc::unwrap_or_clone);
+        let destination = || {
+            b.vector_to_update(op.operand(1), op)
+                .map(Rc::unwrap_or_clone)
+        };
         Ok(match kind {
             Extract => position::extract(b, &source, &self.positions(&source.ty, 1)?, ty),
             Insert => position::insert(b, &source, destination()?, &self.positions(&ty, 2)?),
@@ -163,12 +199,20 @@ impl<'c, B: Backend<'c>> Reader<'_, 'c, B> {
             ),
             InsertSlice => {
                 let mut whole = destination()?;
-                overwrite(b, &mut whole, lane_number(&ty, &op.integers("offsets")), &source);
+                overwrite(
+                    b,
+                    &mut whole,
+                    lane_number(&ty, &op.integers("offsets")),
+                    &source,
+                );
                 whole
             }
             Transpose => {
-                let dimensions: Vec<_> =
-                    op.integers("permutation").into_iter().map(|dimension| Some(dimension as usize)).collect();
+                let dimensions: Vec<_> = op
+                    .integers("permutation")
+                    .into_iter()
+                    .map(|dimension| Some(dimension as usize))
+                    .collect();
                 permute(b, &source, &ty.shape, &dimensions)
             }
             Interleave => {
@@ -188,42 +232,89 @@ impl<'c, B: Backend<'c>> Reader<'_, 'c, B> {
     }
 
     fn optional_operand(&self, position: usize) -> Result<Option<Rc<Vector<B::Fragment>>>> {
-        (position < self.op.operand_count()).then(|| self.operand(position)).transpose()
+        (position < self.op.operand_count())
+            .then(|| self.operand(position))
+            .transpose()
     }
 
     fn scalars_from(&self, first: usize) -> Result<Vec<B::Fragment>> {
-        scalars(self.b, &self.op.operands().skip(first).collect::<SmallVec<_, 8>>())
+        scalars(
+            self.b,
+            &self.op.operands().skip(first).collect::<SmallVec<_, 8>>(),
+        )
     }
 
     fn combiner(&self) -> Combiner {
-        self.op.attribute("kind").map_or(Combiner::Add, |kind| Combiner::from_keyword(&kind.case()).expect("a kind"))
+        self.op.attribute("kind").map_or(Combiner::Add, |kind| {
+            Combiner::from_keyword(&kind.case()).expect("a kind")
+        })
     }
 
     /// The position of an `extract` or `insert`, whose dynamic parts are the operands from `first_dynamic` on.
-    fn positions(&self, ty: &VectorType, first_dynamic: usize) -> Result<SmallVec<Position<B::Fragment>, 4>> {
+    fn positions(
+        &self,
+        ty: &VectorType,
+        first_dynamic: usize,
+    ) -> Result<SmallVec<Position<B::Fragment>, 4>> {
         let mut dynamic = self.scalars_from(first_dynamic)?.into_iter();
         let position = |(index, &size)| match index {
-            Type::DYNAMIC => Position::of(self.b, dynamic.next().expect("an operand for each"), size),
+            Type::DYNAMIC => {
+                Position::of(self.b, dynamic.next().expect("an operand for each"), size)
+            }
             _ => Position::known(index, size),
         };
-        Ok(self.op.integers("static_position").into_iter().zip(&ty.shape).map(position).collect())
+        Ok(self
+            .op
+            .integers("static_position")
+            .into_iter()
+            .zip(&ty.shape)
+            .map(position)
+            .collect())
     }
 
     fn input(&self, position: usize, dimensions: Shape) -> Result<Input<B::Fragment>> {
-        Ok(Input { vector: self.operand(position)?, dimensions })
+        Ok(Input {
+            vector: self.operand(position)?,
+            dimensions,
+        })
     }
 
     /// The operand after the inputs, if there is one, is the accumulator.
-    fn contraction(&self, inputs: Vec<Input<B::Fragment>>, result: VectorType, kept: Shape) -> Result<Vector<B::Fragment>> {
+    fn contraction(
+        &self,
+        inputs: Vec<Input<B::Fragment>>,
+        result: VectorType,
+        kept: Shape,
+    ) -> Result<Vector<B::Fragment>> {
         let start = self.optional_operand(inputs.len())?;
-        Contraction { how: self.combiner(), inputs, start, mask: self.mask.clone(), result, kept }.run(self.b)
+        Contraction {
+            how: self.combiner(),
+            inputs,
+            start,
+            mask: self.mask.clone(),
+            result,
+            kept,
+        }
+        .run(self.b)
     }
 
     fn contract(&self, ty: VectorType) -> Result<Vector<B::Fragment>> {
-        let dimensions =
-            |map: Attribute| map.as_affine_map()?.result_dimensions().into_iter().collect::<Option<Shape>>();
-        let maps: Option<Vec<_>> = self.op.required("indexing_maps").elements().into_iter().map(dimensions).collect();
-        let Some([left, right, kept]) = maps.as_deref() else { refuse!("its maps are not permutations of dimensions") };
+        let dimensions = |map: Attribute| {
+            map.as_affine_map()?
+                .result_dimensions()
+                .into_iter()
+                .collect::<Option<Shape>>()
+        };
+        let maps: Option<Vec<_>> = self
+            .op
+            .required("indexing_maps")
+            .elements()
+            .into_iter()
+            .map(dimensions)
+            .collect();
+        let Some([left, right, kept]) = maps.as_deref() else {
+            refuse!("its maps are not permutations of dimensions")
+        };
         self.contraction(
             vec![self.input(0, left.clone())?, self.input(1, right.clone())?],
             ty,
@@ -233,21 +324,43 @@ impl<'c, B: Backend<'c>> Reader<'_, 'c, B> {
 
     fn outer_product(&self, ty: VectorType) -> Result<Vector<B::Fragment>> {
         let rank = ty.shape.len();
-        let inputs = vec![self.input(0, [0].into())?, self.input(1, (1..rank).collect())?];
+        let inputs = vec![
+            self.input(0, [0].into())?,
+            self.input(1, (1..rank).collect())?,
+        ];
         self.contraction(inputs, ty, (0..rank).collect())
     }
 
     fn multi_reduction(&self, ty: VectorType) -> Result<Vector<B::Fragment>> {
         let (source, reduced) = (self.operand(0)?, self.op.integers("reduction_dims"));
         let all: Shape = (0..source.ty.shape.len()).collect();
-        let kept = all.iter().copied().filter(|&dimension| !reduced.contains(&(dimension as i64))).collect();
-        self.contraction(vec![Input { vector: source, dimensions: all }], ty, kept)
+        let kept = all
+            .iter()
+            .copied()
+            .filter(|&dimension| !reduced.contains(&(dimension as i64)))
+            .collect();
+        self.contraction(
+            vec![Input {
+                vector: source,
+                dimensions: all,
+            }],
+            ty,
+            kept,
+        )
     }
 
     fn scan(&self) -> Result<[Vector<B::Fragment>; 2]> {
         let number = |name| self.op.required(name).as_integer().expect("an integer");
-        let start = (number("inclusive") == 0).then(|| self.operand(1)).transpose()?;
-        Ok(reduce::scan(self.b, self.combiner(), &*self.operand(0)?, number("reduction_dim") as usize, start))
+        let start = (number("inclusive") == 0)
+            .then(|| self.operand(1))
+            .transpose()?;
+        Ok(reduce::scan(
+            self.b,
+            self.combiner(),
+            &*self.operand(0)?,
+            number("reduction_dim") as usize,
+            start,
+        ))
     }
 
     fn mask_region(&self) -> Result<Vectors<B::Fragment>> {
@@ -256,10 +369,16 @@ impl<'c, B: Backend<'c>> Reader<'_, 'c, B> {
         // Lower the op inside with the mask. A region without one only yields values.
         let inner = self.op.body(0).first().expect("at least a yield");
         let mut results = match VectorOp::named(&inner.name()) {
-            Some(kind) => Reader { b, op: inner, mask: Some(mask.clone()) }.lower(kind)?,
-            None if inner.next().is_none() => {
-                inner.operands().map(|value| b.vector(value).map(Rc::unwrap_or_clone)).collect::<Result<_>>()?
+            Some(kind) => Reader {
+                b,
+                op: inner,
+                mask: Some(mask.clone()),
             }
+            .lower(kind)?,
+            None if inner.next().is_none() => inner
+                .operands()
+                .map(|value| b.vector(value).map(Rc::unwrap_or_clone))
+                .collect::<Result<_>>()?,
             None => refuse!(
                 "it masks '{}', which is not an op of the vector dialect; use arith.select on its result",
                 inner.name()
@@ -269,10 +388,16 @@ impl<'c, B: Backend<'c>> Reader<'_, 'c, B> {
         // The lanes that are off take the pass-through value.
         if let (Some(fallback), Some(result)) = (self.optional_operand(1)?, results.first_mut()) {
             if mask.ty.shape != result.ty.shape {
-                refuse!("its mask and its pass-through value differ in shape; pad the transfer instead");
+                refuse!(
+                    "its mask and its pass-through value differ in shape; pad the transfer instead"
+                );
             }
-            *result =
-                elementwise::compute(b, "arith.select", &[mask, result.clone().into(), fallback], result.ty.clone());
+            *result = elementwise::compute(
+                b,
+                "arith.select",
+                &[mask, result.clone().into(), fallback],
+                result.ty.clone(),
+            );
         }
         Ok(results)
     }

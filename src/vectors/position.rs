@@ -5,12 +5,12 @@
 //! vector.extract %v[%i] : vector<8xf32>      ->    select(%i / 4 == 1, %v1, %v0)[%i % 4]
 //! ```
 
-use spirvify_emulate::numbers::IntPredicate::Eq;
-use spirvify_types::{Element, VectorType};
-use super::{Backend, Vector};
 use super::rearrange::{assemble, overwrite, regroup, reshape, strided};
 use super::shape::strides_of;
 use super::vector::natural_width;
+use super::{Backend, Vector};
+use spirvify_emulate::numbers::IntPredicate::Eq;
+use spirvify_types::{Element, VectorType};
 
 #[derive(Clone, Copy)]
 pub enum Position<F> {
@@ -22,11 +22,15 @@ pub enum Position<F> {
 
 impl<F: Copy> Position<F> {
     pub fn known(index: i64, size: usize) -> Self {
-        usize::try_from(index).ok().filter(|&index| index < size).map_or(Self::Invalid, Self::Static)
+        usize::try_from(index)
+            .ok()
+            .filter(|&index| index < size)
+            .map_or(Self::Invalid, Self::Static)
     }
 
     pub fn of<'c>(b: &impl Backend<'c, Fragment = F>, index: F, size: usize) -> Self {
-        b.as_integer(index).map_or(Self::Dynamic(index), |index| Self::known(index, size))
+        b.as_integer(index)
+            .map_or(Self::Dynamic(index), |index| Self::known(index, size))
     }
 }
 
@@ -41,9 +45,9 @@ fn candidates<'c, B: Backend<'c>>(
         // Each candidate so far goes on with each value that this coordinate may have.
         let steps = match *position {
             Position::Static(index) => vec![(index, None)],
-            Position::Dynamic(index) => {
-                (0..size).map(|step| (step, Some(b.compare(Eq, index, b.index(step))))).collect()
-            }
+            Position::Dynamic(index) => (0..size)
+                .map(|step| (step, Some(b.compare(Eq, index, b.index(step)))))
+                .collect(),
             Position::Invalid => Vec::new(),
         };
         for (base, holds) in std::mem::take(&mut found) {
@@ -56,9 +60,14 @@ fn candidates<'c, B: Backend<'c>>(
 }
 
 /// Separates a dynamic position in the last dimension from those before it.
-fn split_lane<'p, F: Copy>(ty: &VectorType, positions: &'p [Position<F>]) -> (&'p [Position<F>], Option<F>) {
+fn split_lane<'p, F: Copy>(
+    ty: &VectorType,
+    positions: &'p [Position<F>],
+) -> (&'p [Position<F>], Option<F>) {
     match positions.split_last() {
-        Some((&Position::Dynamic(lane), rows)) if positions.len() == ty.shape.len() => (rows, Some(lane)),
+        Some((&Position::Dynamic(lane), rows)) if positions.len() == ty.shape.len() => {
+            (rows, Some(lane))
+        }
         _ => (positions, None),
     }
 }
@@ -87,7 +96,9 @@ pub fn extract<'c, B: Backend<'c>>(
 
     // An invalid position has no candidate, and gives poison.
     let Some(part) = chosen else {
-        return Vector::build(ty.clone(), natural_width(&ty, b.lengths()), |span| b.undefined(element, span.len()));
+        return Vector::build(ty.clone(), natural_width(&ty, b.lengths()), |span| {
+            b.undefined(element, span.len())
+        });
     };
     match lane {
         Some(lane) => Vector::whole(ty, lane_of_row(b, &part, lane)),
@@ -97,16 +108,23 @@ pub fn extract<'c, B: Backend<'c>>(
 }
 
 /// Chooses the fragment and then its lane, since a position past a fragment's end is undefined behaviour.
-fn lane_of_row<'c, B: Backend<'c>>(b: &B, row: &Vector<B::Fragment>, lane: B::Fragment) -> B::Fragment {
+fn lane_of_row<'c, B: Backend<'c>>(
+    b: &B,
+    row: &Vector<B::Fragment>,
+    lane: B::Fragment,
+) -> B::Fragment {
     let (length, width) = (row.ty.lanes(), row.width);
     if row.fragments.len() == 1 {
         return b.lane_at(row.fragments[0], lane);
     }
-    let [number, place] =
-        ["arith.divui", "arith.remui"].map(|op| b.compute(op, &[lane, b.index(width)], Element::Index));
+    let [number, place] = ["arith.divui", "arith.remui"]
+        .map(|op| b.compute(op, &[lane, b.index(width)], Element::Index));
     // A short last fragment repeats its last lane, so that all have one type.
-    let padded =
-        |number: usize| assemble(b, number * width..(number + 1) * width, |lane| row.pick(lane.min(length - 1)));
+    let padded = |number: usize| {
+        assemble(b, number * width..(number + 1) * width, |lane| {
+            row.pick(lane.min(length - 1))
+        })
+    };
     let mut chosen = padded(0);
     for candidate in 1..row.fragments.len() {
         let holds = b.compare(Eq, number, b.index(candidate));
@@ -182,7 +200,11 @@ mod tests {
             let (mut positions, mut number) = (Vec::new(), 0);
             for &size in outer {
                 let index = random.usize(..size);
-                positions.push(if random.bool() { Position::Static(index) } else { Position::Dynamic(b.index(index)) });
+                positions.push(if random.bool() {
+                    Position::Static(index)
+                } else {
+                    Position::Dynamic(b.index(index))
+                });
                 number = number * size + index;
             }
             let (whole, part) = (b.counting(&shape, 0), b.counting(inner, 1000));
@@ -192,7 +214,11 @@ mod tests {
             let extracted = extract(&b, &whole, &positions, vector_type(inner));
             assert_eq!(b.lanes(&extracted), expected[named.clone()], "{shape:?}");
             expected[named].copy_from_slice(&b.lanes(&part));
-            assert_eq!(b.lanes(&insert(&b, &part, whole, &positions)), expected, "{shape:?}");
+            assert_eq!(
+                b.lanes(&insert(&b, &part, whole, &positions)),
+                expected,
+                "{shape:?}"
+            );
         }
     }
 }

@@ -6,14 +6,14 @@
 //! vector.scan <add>, [a b c]                    ->    [a, a + b, a + b + c]
 //! ```
 
+use super::elementwise::{compute, map};
+use super::rearrange::{gather, strided};
+use super::shape::strides_of;
+use super::{Backend, Vector};
 use spirvify_emulate::numbers::Combiner;
 use spirvify_emulate::numbers::Combiner::*;
 use spirvify_types::{Element, Shape, VectorType};
 use std::rc::Rc;
-use super::{Backend, Vector};
-use super::elementwise::{compute, map};
-use super::rearrange::{gather, strided};
-use super::shape::strides_of;
 
 /// The scalar that leaves any other unchanged.
 pub fn identity<'c, B: Backend<'c>>(b: &B, how: Combiner, element: Element) -> B::Fragment {
@@ -25,11 +25,20 @@ pub fn identity<'c, B: Backend<'c>>(b: &B, how: Combiner, element: Element) -> B
             Maximum => f32::NEG_INFINITY,
             _ => f32::NAN,
         };
-        return convert(b, b.constant(Element::F32, &[value.to_bits().into()]), Element::F32, element);
+        return convert(
+            b,
+            b.constant(Element::F32, &[value.to_bits().into()]),
+            Element::F32,
+            element,
+        );
     }
 
     // An integer may have several words, so it is made bit by bit.
-    let top = if element == Element::Index { b.index_width() } else { element.width() } - 1;
+    let top = if element == Element::Index {
+        b.index_width()
+    } else {
+        element.width()
+    } - 1;
     let is_set = |bit: u32| match how {
         Mul => bit == 0,
         And | MinUnsigned => true,
@@ -59,8 +68,17 @@ pub(super) fn conversion(from: Element, to: Element) -> &'static str {
     }
 }
 
-fn convert<'c, B: Backend<'c>>(b: &B, fragment: B::Fragment, from: Element, to: Element) -> B::Fragment {
-    if from == to { fragment } else { b.compute(conversion(from, to), &[fragment], to) }
+fn convert<'c, B: Backend<'c>>(
+    b: &B,
+    fragment: B::Fragment,
+    from: Element,
+    to: Element,
+) -> B::Fragment {
+    if from == to {
+        fragment
+    } else {
+        b.compute(conversion(from, to), &[fragment], to)
+    }
 }
 
 pub(super) fn reduction<'c, B: Backend<'c>>(
@@ -76,7 +94,13 @@ pub(super) fn reduction<'c, B: Backend<'c>>(
     if let Some(mask) = mask {
         let neutral = identity(b, how, element);
         let neutral = gather(b, source.ty.clone(), |_| (neutral, 0));
-        source = compute(b, "arith.select", &[mask, source.clone(), neutral.into()], source.ty.clone()).into();
+        source = compute(
+            b,
+            "arith.select",
+            &[mask, source.clone(), neutral.into()],
+            source.ty.clone(),
+        )
+        .into();
     }
 
     let keeps_order = order_matters(how, element) && !b.may_reorder();
@@ -93,8 +117,11 @@ pub(super) fn reduce_in_any_order<'c, B: Backend<'c>>(
     how: Combiner,
     source: &Vector<B::Fragment>,
 ) -> B::Fragment {
-    let combine =
-        |so_far: Option<_>, next| Some(so_far.map_or(next, |so_far| b.combine(how, source.ty.element, so_far, next)));
+    let combine = |so_far: Option<_>, next| {
+        Some(so_far.map_or(next, |so_far| {
+            b.combine(how, source.ty.element, so_far, next)
+        }))
+    };
     let (mut total, mut full, mut short) = (None, None, None);
     for (span, &fragment) in source.spans().zip(&source.fragments) {
         match b.reduce_at_once(how, fragment) {
@@ -127,7 +154,8 @@ pub(super) fn scan<'c, B: Backend<'c>>(
     dimension: usize,
     start: Option<Rc<Vector<B::Fragment>>>,
 ) -> [Vector<B::Fragment>; 2] {
-    let (mut shape, mut strides): (Shape, _) = (source.ty.shape.clone(), strides_of(&source.ty.shape));
+    let (mut shape, mut strides): (Shape, _) =
+        (source.ty.shape.clone(), strides_of(&source.ty.shape));
     let (size, stride) = (shape.remove(dimension), strides.remove(dimension));
     let slice_type = VectorType::new(source.ty.element, &shape);
 
@@ -136,8 +164,16 @@ pub(super) fn scan<'c, B: Backend<'c>>(
     for step in 0..size - running.len() {
         let mut slice = Rc::new(strided(b, source, &shape, step * stride, &strides));
         if let Some(last) = running.last() {
-            let combine = |pair: &[_]| [b.combine(how, slice_type.element, pair[0], pair[1])].into();
-            slice = map(b, &[last.clone(), slice], std::slice::from_ref(&slice_type), combine).remove(0).into();
+            let combine =
+                |pair: &[_]| [b.combine(how, slice_type.element, pair[0], pair[1])].into();
+            slice = map(
+                b,
+                &[last.clone(), slice],
+                std::slice::from_ref(&slice_type),
+                combine,
+            )
+            .remove(0)
+            .into();
         }
         running.push(slice);
     }
@@ -163,14 +199,23 @@ mod tests {
         assert_eq!(bytes, [0, 1, 0xff, 0x80, 0x7f]);
         assert_eq!(of(MinSigned, Element::Int(72)), [u64::MAX, 0x7f]);
         // The least `index` of 32 bits is sign-extended.
-        assert_eq!(of(MaxSigned, Element::Index), [i64::from(i32::MIN).cast_unsigned()]);
+        assert_eq!(
+            of(MaxSigned, Element::Index),
+            [i64::from(i32::MIN).cast_unsigned()]
+        );
     }
 
     #[test]
     fn a_reduction_counts_each_lane_once() {
         let b = Interpreter::default();
         for length in 1..30 {
-            let sum = reduction(&b, Add, b.counting(&[length], 1).into(), Some(b.index(1000)), None);
+            let sum = reduction(
+                &b,
+                Add,
+                b.counting(&[length], 1).into(),
+                Some(b.index(1000)),
+                None,
+            );
             assert_eq!(b.words(sum), [1000 + (1..=length as u64).sum::<u64>()]);
         }
     }
@@ -180,7 +225,10 @@ mod tests {
         let b = Interpreter::default();
         let source = b.counting(&[2, 3], 1);
         let [all, last] = scan(&b, Add, &source, 1, None);
-        assert_eq!((b.lanes(&all), b.lanes(&last)), (vec![1, 3, 6, 4, 9, 15], vec![6, 15]));
+        assert_eq!(
+            (b.lanes(&all), b.lanes(&last)),
+            (vec![1, 3, 6, 4, 9, 15], vec![6, 15])
+        );
         let [all, _] = scan(&b, Add, &source, 0, Some(b.counting(&[3], 10).into()));
         assert_eq!(b.lanes(&all), [10, 11, 12, 11, 13, 15]);
     }

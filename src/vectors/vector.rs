@@ -20,12 +20,20 @@ pub struct Vector<F> {
 impl<F: Copy> Vector<F> {
     /// A scalar, or a vector that is one fragment.
     pub fn whole(ty: VectorType, fragment: F) -> Self {
-        Self { width: ty.lanes(), ty, fragments: [fragment].into() }
+        Self {
+            width: ty.lanes(),
+            ty,
+            fragments: [fragment].into(),
+        }
     }
 
     /// Makes each fragment from the range of its lanes, which are numbered in row-major order.
     pub fn build(ty: VectorType, width: usize, make: impl FnMut(Range<usize>) -> F) -> Self {
-        Self { fragments: spans(&ty, width).map(make).collect(), ty, width }
+        Self {
+            fragments: spans(&ty, width).map(make).collect(),
+            ty,
+            width,
+        }
     }
 
     /// The lanes of each fragment.
@@ -37,7 +45,10 @@ impl<F: Copy> Vector<F> {
     pub fn locate(&self, lane: usize) -> (usize, usize) {
         let length = self.ty.row_length();
         let (row, column) = (lane / length, lane % length);
-        (row * length.div_ceil(self.width) + column / self.width, column % self.width)
+        (
+            row * length.div_ceil(self.width) + column / self.width,
+            column % self.width,
+        )
     }
 
     /// The fragment that holds a lane, and the lane's place in it.
@@ -51,7 +62,9 @@ fn spans(ty: &VectorType, width: usize) -> impl Iterator<Item = Range<usize>> + 
     let length = ty.row_length();
     (0..ty.rows()).flat_map(move |row| {
         let (start, end) = (row * length, (row + 1) * length);
-        (start..end).step_by(width).map(move |first| first..end.min(first + width))
+        (start..end)
+            .step_by(width)
+            .map(move |first| first..end.min(first + width))
     })
 }
 
@@ -62,8 +75,9 @@ pub fn fragment_lengths(ty: &VectorType, width: usize) -> impl Iterator<Item = u
 /// The width that gives the fewest fragments, and among those an even split.
 pub fn natural_width(ty: &VectorType, legal: &[usize]) -> usize {
     let length = ty.row_length();
-    let fits =
-        |&&width: &&usize| width <= length && (length.is_multiple_of(width) || legal.contains(&(length % width)));
+    let fits = |&&width: &&usize| {
+        width <= length && (length.is_multiple_of(width) || legal.contains(&(length % width)))
+    };
     *legal
         .iter()
         .filter(fits)
@@ -73,7 +87,10 @@ pub fn natural_width(ty: &VectorType, legal: &[usize]) -> usize {
 
 /// The width in signatures: the largest that divides a row, as upstream has it.
 pub fn signature_width(ty: &VectorType, legal: &[usize]) -> usize {
-    *legal.iter().find(|&&width| ty.row_length().is_multiple_of(width)).expect("1 divides")
+    *legal
+        .iter()
+        .find(|&&width| ty.row_length().is_multiple_of(width))
+        .expect("1 divides")
 }
 
 #[cfg(test)]
@@ -89,15 +106,20 @@ mod tests {
 
     #[test]
     fn the_natural_width_prefers_few_fragments_and_then_even_ones() {
-        let widths = [1, 5, 6, 7, 9, 12].map(|length| natural_width(&vector_type(&[length]), LENGTHS));
+        let widths =
+            [1, 5, 6, 7, 9, 12].map(|length| natural_width(&vector_type(&[length]), LENGTHS));
         assert_eq!(widths, [1, 4, 3, 4, 3, 4]);
         // 16 would leave 5 lanes, which is not a legal length.
-        assert_eq!([20, 21].map(|length| natural_width(&vector_type(&[length]), LONG_LENGTHS)), [16, 4]);
+        assert_eq!(
+            [20, 21].map(|length| natural_width(&vector_type(&[length]), LONG_LENGTHS)),
+            [16, 4]
+        );
     }
 
     #[test]
     fn the_signature_width_divides_a_row() {
-        let widths = [5, 6, 10, 12].map(|length| signature_width(&vector_type(&[2, length]), LENGTHS));
+        let widths =
+            [5, 6, 10, 12].map(|length| signature_width(&vector_type(&[2, length]), LENGTHS));
         assert_eq!(widths, [1, 3, 2, 4]);
     }
 
@@ -106,7 +128,11 @@ mod tests {
         for legal in [LENGTHS, LONG_LENGTHS] {
             for ty in (1..200).map(|length| vector_type(&[length])) {
                 for width in [natural_width(&ty, legal), signature_width(&ty, legal)] {
-                    assert!(fragment_lengths(&ty, width).all(|length| legal.contains(&length)), "{:?}", ty.shape);
+                    assert!(
+                        fragment_lengths(&ty, width).all(|length| legal.contains(&length)),
+                        "{:?}",
+                        ty.shape
+                    );
                 }
             }
         }

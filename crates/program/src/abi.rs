@@ -39,30 +39,57 @@ pub enum Operand {
 impl KernelAbi {
     /// Adds the next parameter. Unless the source states a slot, parameter *i* is at set 0, binding *i*.
     pub fn add_parameter(&mut self, memref: Option<&MemRefType>, stated: Option<Slot>) {
-        let slot = stated.unwrap_or(Slot { set: 0, binding: self.parameters.len() as u32 });
+        let slot = stated.unwrap_or(Slot {
+            set: 0,
+            binding: self.parameters.len() as u32,
+        });
         let first = self.push_constants.len();
-        self.push_constants.extend(memref.into_iter().flat_map(MemRefType::dynamic_fields));
-        self.parameters.push(ParameterAbi { slot, push_constants: first..self.push_constants.len() });
+        self.push_constants
+            .extend(memref.into_iter().flat_map(MemRefType::dynamic_fields));
+        self.parameters.push(ParameterAbi {
+            slot,
+            push_constants: first..self.push_constants.len(),
+        });
     }
 
     /// The dispatch that passes these operands, one for each parameter.
-    pub fn dispatch(&self, entry: String, workgroups: Option<[Size; 3]>, operands: &[Operand]) -> Dispatch {
+    pub fn dispatch(
+        &self,
+        entry: String,
+        workgroups: Option<[Size; 3]>,
+        operands: &[Operand],
+    ) -> Dispatch {
         assert_eq!(operands.len(), self.parameters.len());
-        let mut dispatch = Dispatch { entry, workgroups, bindings: Vec::new(), push_constants: Vec::new() };
+        let mut dispatch = Dispatch {
+            entry,
+            workgroups,
+            bindings: Vec::new(),
+            push_constants: Vec::new(),
+        };
         for (parameter, operand) in self.parameters.iter().zip(operands) {
             let fields = &self.push_constants[parameter.push_constants.clone()];
             let buffer = match operand {
                 &Operand::Argument(position) => {
-                    dispatch.push_constants.extend(fields.iter().map(|&field| field_of_argument(position, field)));
+                    dispatch.push_constants.extend(
+                        fields
+                            .iter()
+                            .map(|&field| field_of_argument(position, field)),
+                    );
                     Buffer::Argument(position)
                 }
                 Operand::Scratch(position, sizes) => {
                     assert_eq!(sizes.len(), fields.len(), "scratch has the identity layout");
-                    dispatch.push_constants.extend(sizes.iter().cloned().map(PushConstant::Size));
+                    dispatch
+                        .push_constants
+                        .extend(sizes.iter().cloned().map(PushConstant::Size));
                     Buffer::Scratch(*position)
                 }
             };
-            dispatch.bindings.push(Binding { slot: parameter.slot, buffer, field_count: fields.len() });
+            dispatch.bindings.push(Binding {
+                slot: parameter.slot,
+                buffer,
+                field_count: fields.len(),
+            });
         }
         dispatch
     }
@@ -91,24 +118,44 @@ mod tests {
         let mut rows = MemRefType::dense(VectorType::new(Element::F32, &[]), &[1, 5]);
         rows.sizes[0] = None;
         let mut strided = rows.clone();
-        (strided.layout.offset, strided.layout.strides[0], strided.layout.is_identity) = (None, None, false);
+        (
+            strided.layout.offset,
+            strided.layout.strides[0],
+            strided.layout.is_identity,
+        ) = (None, None, false);
 
         let mut abi = KernelAbi::default();
         abi.add_parameter(Some(&strided), None);
         abi.add_parameter(None, Some(Slot { set: 1, binding: 7 }));
         abi.add_parameter(Some(&rows), None);
-        let operands = [Operand::Argument(4), Operand::Argument(5), Operand::Scratch(0, vec![Size::Scalar(5)])];
+        let operands = [
+            Operand::Argument(4),
+            Operand::Argument(5),
+            Operand::Scratch(0, vec![Size::Scalar(5)]),
+        ];
         let dispatch = abi.dispatch("main".into(), None, &operands);
 
-        let bindings = dispatch.bindings.iter().map(|it| (it.slot.set, it.slot.binding, it.buffer, it.field_count));
+        let bindings = dispatch
+            .bindings
+            .iter()
+            .map(|it| (it.slot.set, it.slot.binding, it.buffer, it.field_count));
         assert_eq!(
             Vec::from_iter(bindings),
-            [(0, 0, Buffer::Argument(4), 3), (1, 7, Buffer::Argument(5), 0), (0, 2, Buffer::Scratch(0), 1)]
+            [
+                (0, 0, Buffer::Argument(4), 3),
+                (1, 7, Buffer::Argument(5), 0),
+                (0, 2, Buffer::Scratch(0), 1)
+            ]
         );
         let size = PushConstant::Size;
         assert_eq!(
             dispatch.push_constants,
-            [PushConstant::Offset(4), size(Size::Dimension(4, 0)), PushConstant::Stride(4, 0), size(Size::Scalar(5))]
+            [
+                PushConstant::Offset(4),
+                size(Size::Dimension(4, 0)),
+                PushConstant::Stride(4, 0),
+                size(Size::Scalar(5))
+            ]
         );
     }
 }

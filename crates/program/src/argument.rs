@@ -52,13 +52,20 @@ impl Scratch {
     /// `ty` has the identity layout, and `dynamic_sizes` are those that it leaves open.
     pub fn new(spelling: String, ty: &MemRefType, dynamic_sizes: &[Size]) -> Self {
         let element_bits = Slots::of(&ty.element).element_bits() as i64;
-        let static_bits = ty.sizes.iter().flatten().fold(element_bits, |bits, &size| bits.saturating_mul(size));
+        let static_bits = ty
+            .sizes
+            .iter()
+            .flatten()
+            .fold(element_bits, |bits, &size| bits.saturating_mul(size));
         let mut bits = Size::Known(static_bits);
         for size in dynamic_sizes {
             bits = bits.with(Operator::Mul, size.clone());
         }
         // Whole words, because a target without narrow storage reaches the last bytes through one.
-        Self { ty: spelling, bytes: bits.with(Operator::CeilDiv, 32).with(Operator::Mul, 4) }
+        Self {
+            ty: spelling,
+            bytes: bits.with(Operator::CeilDiv, 32).with(Operator::Mul, 4),
+        }
     }
 }
 
@@ -73,6 +80,8 @@ mod by_name {
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Element, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(D::Error::custom)
+        String::deserialize(deserializer)?
+            .parse()
+            .map_err(D::Error::custom)
     }
 }

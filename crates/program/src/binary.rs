@@ -28,18 +28,39 @@ struct Contents {
 impl Binary {
     pub fn new(words: Vec<u32>) -> Result<Self> {
         let module = dr::load_words(&words).map_err(|error| anyhow!("not SPIR-V: {error}"))?;
-        let text = |instruction: &Instruction| instruction.operands[0].unwrap_literal_string().to_owned();
+        let text =
+            |instruction: &Instruction| instruction.operands[0].unwrap_literal_string().to_owned();
         let mode_with_number = |declaration: &Instruction| match declaration.operands[..] {
-            [_, Operand::ExecutionMode(mode), Operand::LiteralBit32(number)] => Some((mode, number)),
+            [
+                _,
+                Operand::ExecutionMode(mode),
+                Operand::LiteralBit32(number),
+            ] => Some((mode, number)),
             _ => None,
         };
         let sources = module.debug_string_source.iter();
         Ok(Self(Arc::new(Contents {
-            version: Version { minor: module.header.as_ref().map_or(0, |header| header.version().1.into()) },
-            capabilities: module.capabilities.iter().map(|it| it.operands[0].unwrap_capability()).collect(),
+            version: Version {
+                minor: module
+                    .header
+                    .as_ref()
+                    .map_or(0, |header| header.version().1.into()),
+            },
+            capabilities: module
+                .capabilities
+                .iter()
+                .map(|it| it.operands[0].unwrap_capability())
+                .collect(),
             extensions: module.extensions.iter().map(text).collect(),
-            source_extensions: sources.filter(|it| it.class.opcode == Op::SourceExtension).map(text).collect(),
-            modes_with_a_number: module.execution_modes.iter().filter_map(mode_with_number).collect(),
+            source_extensions: sources
+                .filter(|it| it.class.opcode == Op::SourceExtension)
+                .map(text)
+                .collect(),
+            modes_with_a_number: module
+                .execution_modes
+                .iter()
+                .filter_map(mode_with_number)
+                .collect(),
             entry_points: entry_point::read_all(&module),
             words,
         })))
@@ -48,12 +69,18 @@ impl Binary {
     /// From the contents of a `.spv` file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let (words, rest) = bytes.as_chunks();
-        ensure!(rest.is_empty(), "not SPIR-V: its size is not a multiple of 4");
+        ensure!(
+            rest.is_empty(),
+            "not SPIR-V: its size is not a multiple of 4"
+        );
         Self::new(words.iter().copied().map(u32::from_le_bytes).collect())
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.words().iter().flat_map(|word| word.to_le_bytes()).collect()
+        self.words()
+            .iter()
+            .flat_map(|word| word.to_le_bytes())
+            .collect()
     }
 
     pub fn words(&self) -> &[u32] {
@@ -91,7 +118,10 @@ impl Binary {
     }
 
     pub fn entry_point(&self, name: &str) -> Result<&EntryPoint> {
-        self.0.entry_points.get(name).with_context(|| format!("no entry point '{name}'"))
+        self.0
+            .entry_points
+            .get(name)
+            .with_context(|| format!("no entry point '{name}'"))
     }
 
     /// An error for an OpenCL kernel that leaves the size to the host.
@@ -103,6 +133,11 @@ impl Binary {
 
 impl fmt::Debug for Binary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} words of SPIR-V {}", self.words().len(), self.version())
+        write!(
+            f,
+            "{} words of SPIR-V {}",
+            self.words().len(),
+            self.version()
+        )
     }
 }

@@ -49,17 +49,29 @@ impl Program {
     }
 
     /// Lists one more kernel, which has arguments of its own.
-    pub fn add_kernel(&mut self, entry: String, abi: &KernelAbi, arguments: Vec<Argument>, grid: Option<[i64; 3]>) {
-        let operands: Vec<_> = (self.arguments.len()..).take(arguments.len()).map(Operand::Argument).collect();
+    pub fn add_kernel(
+        &mut self,
+        entry: String,
+        abi: &KernelAbi,
+        arguments: Vec<Argument>,
+        grid: Option<[i64; 3]>,
+    ) {
+        let operands: Vec<_> = (self.arguments.len()..)
+            .take(arguments.len())
+            .map(Operand::Argument)
+            .collect();
         let workgroups = grid.map(|counts| counts.map(Into::into));
-        self.schedule.push(Step::Dispatch(abi.dispatch(entry, workgroups, &operands)));
+        self.schedule
+            .push(Step::Dispatch(abi.dispatch(entry, workgroups, &operands)));
         self.arguments.extend(arguments);
     }
 
     /// In the order in which they run: one in a loop comes once for each round.
     pub fn dispatches(&self) -> Vec<&Dispatch> {
         let mut dispatches = Vec::new();
-        self.schedule.iter().for_each(|step| step.unroll(&mut dispatches));
+        self.schedule
+            .iter()
+            .for_each(|step| step.unroll(&mut dispatches));
         dispatches
     }
 
@@ -76,20 +88,35 @@ impl Program {
         self.check_described()?;
         ensure!(!self.schedule.is_empty(), "there is nothing to dispatch");
         let is_choice = self.kind == Kind::Kernels && self.schedule.len() > 1;
-        ensure!(!is_choice, "choose one kernel with --entry: {}", self.entries().join(", "));
+        ensure!(
+            !is_choice,
+            "choose one kernel with --entry: {}",
+            self.entries().join(", ")
+        );
         Ok(())
     }
 
     /// The entry point of each dispatch.
     pub fn entries(&self) -> Vec<&str> {
-        self.dispatches().into_iter().map(|dispatch| dispatch.entry.as_str()).collect()
+        self.dispatches()
+            .into_iter()
+            .map(|dispatch| dispatch.entry.as_str())
+            .collect()
     }
 
     /// Of a list of kernels, the program that has only one of them, and only its arguments.
     pub fn only_kernel(&self, entry: &str) -> Result<Self> {
         self.check_described()?;
-        let chosen = self.dispatches().into_iter().find(|dispatch| dispatch.entry == entry);
-        let no_such = || format!("no entry is named '{entry}'; there are: {}", self.entries().join(", "));
+        let chosen = self
+            .dispatches()
+            .into_iter()
+            .find(|dispatch| dispatch.entry == entry);
+        let no_such = || {
+            format!(
+                "no entry is named '{entry}'; there are: {}",
+                self.entries().join(", ")
+            )
+        };
         let mut dispatch = chosen.with_context(no_such)?.clone();
 
         // Its arguments are one stretch of the list, which now starts at 0.
@@ -97,7 +124,13 @@ impl Program {
             Some(binding) if let Buffer::Argument(position) = binding.buffer => position,
             _ => 0,
         };
-        let arguments = self.arguments.iter().skip(first).take(dispatch.bindings.len()).cloned().collect();
+        let arguments = self
+            .arguments
+            .iter()
+            .skip(first)
+            .take(dispatch.bindings.len())
+            .cloned()
+            .collect();
         dispatch.for_each_argument(&mut |position| *position = position.wrapping_sub(first));
 
         Ok(Self {
@@ -136,16 +169,37 @@ mod tests {
         for program in [&mut both, &mut alone] {
             add_kernel(program, "second", &[Element::I32, Element::BOOL]);
         }
-        assert_eq!(both.check_runnable().unwrap_err().to_string(), "choose one kernel with --entry: first, second");
+        assert_eq!(
+            both.check_runnable().unwrap_err().to_string(),
+            "choose one kernel with --entry: first, second"
+        );
         assert_eq!(both.only_kernel("second").unwrap(), alone);
         assert!(alone.check_runnable().is_ok() && both.only_kernel("third").is_err());
     }
 
     #[test]
     fn loops_are_written_out_in_order() {
-        let step = |entry: &str| Step::Dispatch(KernelAbi::default().dispatch(entry.into(), None, &[]));
-        let inner = Step::Repeat { rounds: 2, steps: vec![step("c")] };
-        let schedule = vec![step("a"), Step::Repeat { rounds: 2, steps: vec![step("b"), inner] }];
-        assert_eq!(Program { schedule, ..Program::new(Kind::Function) }.entries().concat(), "abccbcc");
+        let step =
+            |entry: &str| Step::Dispatch(KernelAbi::default().dispatch(entry.into(), None, &[]));
+        let inner = Step::Repeat {
+            rounds: 2,
+            steps: vec![step("c")],
+        };
+        let schedule = vec![
+            step("a"),
+            Step::Repeat {
+                rounds: 2,
+                steps: vec![step("b"), inner],
+            },
+        ];
+        assert_eq!(
+            Program {
+                schedule,
+                ..Program::new(Kind::Function)
+            }
+            .entries()
+            .concat(),
+            "abccbcc"
+        );
     }
 }

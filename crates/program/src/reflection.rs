@@ -52,7 +52,10 @@ struct PlacedConstant {
 impl Program {
     /// The reflection, which with the binary is all of the program.
     pub fn to_json(&self) -> Result<String> {
-        let reflection = Reflection { binary_sha256: Some(self.binary.sha256()), ..Reflection::of(self)? };
+        let reflection = Reflection {
+            binary_sha256: Some(self.binary.sha256()),
+            ..Reflection::of(self)?
+        };
         Ok(serde_json::to_string_pretty(&reflection)? + "\n")
     }
 
@@ -65,7 +68,10 @@ impl Program {
     pub fn from_json(json: &[u8], binary: Binary) -> Result<(Self, bool)> {
         let value: serde_json::Value = serde_json::from_slice(json)?;
         let version = value.get("version").context("it has no version")?;
-        ensure!(version == VERSION, "it has version {version}, but this spirvify reads version {VERSION}");
+        ensure!(
+            version == VERSION,
+            "it has version {version}, but this spirvify reads version {VERSION}"
+        );
 
         let reflection: Reflection = serde_json::from_value(value)?;
         let digest = reflection.binary_sha256.as_ref();
@@ -82,12 +88,19 @@ impl Reflection {
     fn of(program: &Program) -> Result<Self> {
         program.check_described()?;
         let binary = &program.binary;
-        let dispatches = program.dispatches().into_iter().map(|dispatch| ReflectedDispatch::of(dispatch, program));
+        let dispatches = program
+            .dispatches()
+            .into_iter()
+            .map(|dispatch| ReflectedDispatch::of(dispatch, program));
         Ok(Self {
             version: VERSION,
             binary_sha256: None,
             spirv_version: binary.version().to_string(),
-            capabilities: binary.capabilities().iter().map(|capability| format!("{capability:?}")).collect(),
+            capabilities: binary
+                .capabilities()
+                .iter()
+                .map(|capability| format!("{capability:?}"))
+                .collect(),
             extensions: binary.extensions().to_vec(),
             index_bits: program.index_bits,
             subgroup_size: program.subgroup_size,
@@ -98,15 +111,41 @@ impl Reflection {
     }
 
     fn into_program(self, binary: Binary) -> Result<Program> {
-        let Self { index_bits, subgroup_size, arguments, scratch, dispatches, .. } = self;
-        ensure!([32, 64].contains(&index_bits), "index_bits must be 32 or 64");
+        let Self {
+            index_bits,
+            subgroup_size,
+            arguments,
+            scratch,
+            dispatches,
+            ..
+        } = self;
+        ensure!(
+            [32, 64].contains(&index_bits),
+            "index_bits must be 32 or 64"
+        );
 
         // The dispatches of a function all bind the same buffers; each kernel of a list has its own.
-        let share_buffers = dispatches.array_windows().all(|[one, next]| one.bindings == next.bindings);
-        let kind = if share_buffers { Kind::Function } else { Kind::Kernels };
+        let share_buffers = dispatches
+            .array_windows()
+            .all(|[one, next]| one.bindings == next.bindings);
+        let kind = if share_buffers {
+            Kind::Function
+        } else {
+            Kind::Kernels
+        };
 
-        let steps = dispatches.into_iter().map(|dispatch| dispatch.into_dispatch(index_bits).map(Step::Dispatch));
-        Ok(Program { kind, index_bits, subgroup_size, arguments, scratch, schedule: steps.collect::<Result<_>>()?, binary })
+        let steps = dispatches
+            .into_iter()
+            .map(|dispatch| dispatch.into_dispatch(index_bits).map(Step::Dispatch));
+        Ok(Program {
+            kind,
+            index_bits,
+            subgroup_size,
+            arguments,
+            scratch,
+            schedule: steps.collect::<Result<_>>()?,
+            binary,
+        })
     }
 }
 
@@ -123,7 +162,12 @@ impl ReflectedDispatch {
             workgroup_size: entry_point.workgroup_size,
             workgroup_bytes: entry_point.workgroup_bytes,
             bindings: dispatch.bindings.clone(),
-            push_constants: dispatch.push_constants.iter().enumerate().map(placed).collect(),
+            push_constants: dispatch
+                .push_constants
+                .iter()
+                .enumerate()
+                .map(placed)
+                .collect(),
         })
     }
 
@@ -131,9 +175,17 @@ impl ReflectedDispatch {
         let mut push_constants = Vec::new();
         for PlacedConstant { offset, value } in self.push_constants {
             let expected = abi::push_constant_offset(push_constants.len(), index_bits);
-            ensure!(offset == expected, "the push constants have a gap or are out of order");
+            ensure!(
+                offset == expected,
+                "the push constants have a gap or are out of order"
+            );
             push_constants.push(value);
         }
-        Ok(Dispatch { entry: self.entry, workgroups: self.workgroups, bindings: self.bindings, push_constants })
+        Ok(Dispatch {
+            entry: self.entry,
+            workgroups: self.workgroups,
+            bindings: self.bindings,
+            push_constants,
+        })
     }
 }

@@ -8,7 +8,10 @@ use serde::{Deserialize, Serialize};
 pub enum Step {
     /// It sees all that earlier dispatches have written.
     Dispatch(Dispatch),
-    Repeat { rounds: u32, steps: Vec<Step> },
+    Repeat {
+        rounds: u32,
+        steps: Vec<Step>,
+    },
 }
 
 /// One launch of an entry point.
@@ -88,7 +91,9 @@ impl Dispatch {
         }
         for constant in &mut self.push_constants {
             match constant {
-                PushConstant::Offset(position) | PushConstant::Stride(position, _) => visit(position),
+                PushConstant::Offset(position) | PushConstant::Stride(position, _) => {
+                    visit(position)
+                }
                 PushConstant::Size(size) => size.for_each_argument(visit),
             }
         }

@@ -51,7 +51,11 @@ impl From<i64> for Size {
 
 impl Size {
     pub fn known(&self) -> Option<i64> {
-        if let Self::Known(value) = self { Some(*value) } else { None }
+        if let Self::Known(value) = self {
+            Some(*value)
+        } else {
+            None
+        }
     }
 
     /// `self op other`, without the steps that would change nothing.
@@ -66,7 +70,10 @@ impl Size {
         match (self.known(), op, other.known()) {
             (_, Add | Sub, Some(0)) | (_, Mul | Div | CeilDiv, Some(1)) => self,
             (Some(0), Add, _) | (Some(1), Mul, _) => other,
-            _ => Self::Binary { op, of: Box::new([self, other]) },
+            _ => Self::Binary {
+                op,
+                of: Box::new([self, other]),
+            },
         }
     }
 
@@ -105,9 +112,17 @@ mod tests {
             };
             return (leaf.clone(), leaf);
         }
-        let op = random.choice([Add, Sub, Mul, Div, CeilDiv, Min, Max]).unwrap();
+        let op = random
+            .choice([Add, Sub, Mul, Div, CeilDiv, Min, Max])
+            .unwrap();
         let (left, right) = (expression(random, depth - 1), expression(random, depth - 1));
-        (Size::Binary { op, of: Box::new([left.0, right.0]) }, left.1.with(op, right.1))
+        (
+            Size::Binary {
+                op,
+                of: Box::new([left.0, right.0]),
+            },
+            left.1.with(op, right.1),
+        )
     }
 
     #[test]
@@ -120,7 +135,11 @@ mod tests {
         let mut random = Rng::with_seed(3);
         for _ in 0..2000 {
             let (written, simplified) = expression(&mut random, 4);
-            assert_eq!(simplified.evaluate(&leaf), written.evaluate(&leaf), "{written:?}");
+            assert_eq!(
+                simplified.evaluate(&leaf),
+                written.evaluate(&leaf),
+                "{written:?}"
+            );
             let json = serde_json::to_string(&written).unwrap();
             assert_eq!(serde_json::from_str::<Size>(&json).unwrap(), written);
         }
@@ -128,8 +147,16 @@ mod tests {
 
     #[test]
     fn ceil_div_rounds_up_for_every_sign() {
-        let quotients = [(7, 2), (-7, 2), (7, -2), (-7, -2), (6, 2)].map(|(a, b)| CeilDiv.apply(a, b));
+        let quotients =
+            [(7, 2), (-7, 2), (7, -2), (-7, -2), (6, 2)].map(|(a, b)| CeilDiv.apply(a, b));
         assert_eq!(quotients, [4, -3, -3, 4, 3].map(Some));
-        assert_eq!([CeilDiv.apply(1, 0), CeilDiv.apply(i64::MIN, -1), Mul.apply(1 << 62, 2)], [None; 3]);
+        assert_eq!(
+            [
+                CeilDiv.apply(1, 0),
+                CeilDiv.apply(i64::MIN, -1),
+                Mul.apply(1 << 62, 2)
+            ],
+            [None; 3]
+        );
     }
 }

@@ -17,20 +17,44 @@ impl View {
     pub fn new(ty: &MemRefType, dynamic: &[u32]) -> Result<Self> {
         let open: Vec<_> = ty.dynamic_fields().collect();
         let (needs, has) = (open.len(), dynamic.len());
-        ensure!(needs == has, "it needs {needs} numbers on a `dynamic` line, but has {has}");
+        ensure!(
+            needs == has,
+            "it needs {needs} numbers on a `dynamic` line, but has {has}"
+        );
 
         let number = |field: Field| match open.iter().position(|&open| open == field) {
             Some(position) => Ok(u64::from(dynamic[position])),
-            None => ty.stated(field).and_then(|it| it.try_into().ok()).context("its offset or a stride is negative"),
+            None => ty
+                .stated(field)
+                .and_then(|it| it.try_into().ok())
+                .context("its offset or a stride is negative"),
         };
         let dimensions = 0..ty.sizes.len();
-        let sizes: Vec<u64> = dimensions.clone().map(Field::Size).map(number).collect::<Result<_>>()?;
+        let sizes: Vec<u64> = dimensions
+            .clone()
+            .map(Field::Size)
+            .map(number)
+            .collect::<Result<_>>()?;
         let strides = if ty.layout.is_identity {
-            dimensions.map(|outer| sizes[outer + 1..].iter().copied().fold(1, u64::saturating_mul)).collect()
+            dimensions
+                .map(|outer| {
+                    sizes[outer + 1..]
+                        .iter()
+                        .copied()
+                        .fold(1, u64::saturating_mul)
+                })
+                .collect()
         } else {
-            dimensions.map(Field::Stride).map(number).collect::<Result<_>>()?
+            dimensions
+                .map(Field::Stride)
+                .map(number)
+                .collect::<Result<_>>()?
         };
-        Ok(Self { offset: number(Field::Offset)?, sizes, strides })
+        Ok(Self {
+            offset: number(Field::Offset)?,
+            sizes,
+            strides,
+        })
     }
 
     /// One past the last element that the view reaches.
@@ -38,7 +62,11 @@ impl View {
         if self.sizes.contains(&0) {
             return 0;
         }
-        let spans = self.sizes.iter().zip(&self.strides).map(|(size, &stride)| (size - 1).saturating_mul(stride));
+        let spans = self
+            .sizes
+            .iter()
+            .zip(&self.strides)
+            .map(|(size, &stride)| (size - 1).saturating_mul(stride));
         spans.fold(self.offset + 1, u64::saturating_add)
     }
 
@@ -51,7 +79,11 @@ impl View {
             length *= self.sizes[outer];
         }
         // Each point of the other dimensions starts one.
-        let count = if length == 0 { 0 } else { self.sizes[..outer].iter().product() };
+        let count = if length == 0 {
+            0
+        } else {
+            self.sizes[..outer].iter().product()
+        };
         (0..count).map(move |mut rest: u64| {
             let mut start = self.offset;
             for (size, stride) in self.sizes[..outer].iter().zip(&self.strides).rev() {
@@ -64,7 +96,12 @@ impl View {
 
     /// False if each stride steps over all that the smaller ones reach.
     pub fn may_overlap(&self) -> bool {
-        let mut dimensions: Vec<_> = self.strides.iter().zip(&self.sizes).filter(|&(_, &size)| size > 1).collect();
+        let mut dimensions: Vec<_> = self
+            .strides
+            .iter()
+            .zip(&self.sizes)
+            .filter(|&(_, &size)| size > 1)
+            .collect();
         dimensions.sort();
         let widen = |reach: u64, (&stride, &size): (&u64, &u64)| {
             (stride > reach).then(|| reach.saturating_add(stride.saturating_mul(size - 1)))
@@ -80,7 +117,12 @@ impl View {
             rest %= stride;
             Some(index)
         };
-        let indices = self.sizes.iter().zip(&self.strides).map(index).collect::<Option<_>>()?;
+        let indices = self
+            .sizes
+            .iter()
+            .zip(&self.strides)
+            .map(index)
+            .collect::<Option<_>>()?;
         (rest == 0).then_some(indices)
     }
 }
@@ -94,7 +136,10 @@ mod tests {
     fn positions(view: &View) -> Vec<u64> {
         let mut positions = vec![view.offset];
         for (&size, &stride) in view.sizes.iter().zip(&view.strides) {
-            positions = positions.iter().flat_map(|&outer| (0..size).map(move |i| outer + i * stride)).collect();
+            positions = positions
+                .iter()
+                .flat_map(|&outer| (0..size).map(move |i| outer + i * stride))
+                .collect();
         }
         positions
     }
@@ -106,11 +151,19 @@ mod tests {
             let rank = random.usize(..4);
             let sizes = (0..rank).map(|_| random.u64(..4)).collect();
             let strides = (0..rank).map(|_| random.u64(..10)).collect();
-            let view = View { offset: random.u64(..3), sizes, strides };
+            let view = View {
+                offset: random.u64(..3),
+                sizes,
+                strides,
+            };
             let positions = positions(&view);
 
             assert_eq!(Vec::from_iter(view.runs().flatten()), positions, "{view:?}");
-            assert_eq!(view.extent(), positions.iter().max().map_or(0, |last| last + 1), "{view:?}");
+            assert_eq!(
+                view.extent(),
+                positions.iter().max().map_or(0, |last| last + 1),
+                "{view:?}"
+            );
             let are_distinct = positions.iter().collect::<HashSet<_>>().len() == positions.len();
             assert!(are_distinct || view.may_overlap(), "{view:?}");
         }

@@ -115,7 +115,9 @@ fn function(random: &mut Rng) -> Program {
         let ty = dense_type(random);
         let sizes: Vec<_> = ty.dynamic_fields().map(|_| size(random)).collect();
         abi.add_parameter(Some(&ty), None);
-        program.scratch.push(Scratch::new("any".into(), &ty, &sizes));
+        program
+            .scratch
+            .push(Scratch::new("any".into(), &ty, &sizes));
         operands.push(Operand::Scratch(position, sizes));
     }
     program.schedule = steps(random, &abi, &operands, 2);

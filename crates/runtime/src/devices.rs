@@ -22,14 +22,24 @@ pub struct Devices {
 
 impl Devices {
     pub fn new(wanted: Option<String>) -> Self {
-        Self { wanted, opencl_helper: "spirvify-opencl".into(), opencl_loader: None, adapter: OnceLock::new() }
+        Self {
+            wanted,
+            opencl_helper: "spirvify-opencl".into(),
+            opencl_loader: None,
+            adapter: OnceLock::new(),
+        }
     }
 
     /// Loads a valid binary on a device of the API that it is for. A driver may crash on one that is not valid.
     pub fn load(&self, binary: &Binary) -> Result<Box<dyn Driver + Send>> {
         Ok(match binary.flavor().api {
             Api::Vulkan => Box::new(Session::new(self.adapter()?, binary.clone())?),
-            Api::OpenCl => Box::new(Helper::new(&self.opencl_helper, &self.opencl_loader, &self.wanted, binary)),
+            Api::OpenCl => Box::new(Helper::new(
+                &self.opencl_helper,
+                &self.opencl_loader,
+                &self.wanted,
+                binary,
+            )),
         })
     }
 

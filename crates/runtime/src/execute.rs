@@ -29,18 +29,34 @@ pub fn execute<'d>(
 ) -> Result<Outcome<'d>> {
     program.check_runnable()?;
     let (takes, given) = (program.arguments.len(), arguments.len());
-    ensure!(takes == given, "the program takes {takes} arguments, but has {given}");
-    let (needs, has) = (program.subgroup_size, driver.subgroup_size().unwrap_or(u32::MAX));
-    ensure!(needs <= has.into(), "it works across {needs} lanes, but {} has subgroups of {has}", driver.name());
+    ensure!(
+        takes == given,
+        "the program takes {takes} arguments, but has {given}"
+    );
+    let (needs, has) = (
+        program.subgroup_size,
+        driver.subgroup_size().unwrap_or(u32::MAX),
+    );
+    ensure!(
+        needs <= has.into(),
+        "it works across {needs} lanes, but {} has subgroups of {has}",
+        driver.name()
+    );
 
     let call = Call { program, arguments };
-    let launches = program.dispatches().into_iter().map(|dispatch| call.launch(dispatch, settings.grid));
+    let launches = program
+        .dispatches()
+        .into_iter()
+        .map(|dispatch| call.launch(dispatch, settings.grid));
     let launches = launches.collect::<Result<Vec<_>>>()?;
 
     // The driver's buffers are the arguments, and then the scratch.
     let mut scratch = Vec::new();
     for buffer in &program.scratch {
-        scratch.push(vec![0; call.count(&buffer.bytes, "bytes of scratch")? as usize]);
+        scratch.push(vec![
+            0;
+            call.count(&buffer.bytes, "bytes of scratch")? as usize
+        ]);
     }
     let given = arguments.iter().map(|argument| &*argument.bytes);
     let buffers: Vec<_> = given.chain(scratch.iter().map(Vec::as_slice)).collect();
@@ -67,12 +83,17 @@ impl Call<'_> {
             push_constants: Vec::new(),
             parameters: Vec::new(),
         };
-        let constants = dispatch.push_constants.iter().map(|constant| self.push_constant(constant));
+        let constants = dispatch
+            .push_constants
+            .iter()
+            .map(|constant| self.push_constant(constant));
         let constants = constants.collect::<Result<Vec<_>>>()?;
 
         if binary.flavor().has_descriptors {
             for binding in &dispatch.bindings {
-                launch.bindings.push((binding.slot, self.position(binding.buffer)?));
+                launch
+                    .bindings
+                    .push((binding.slot, self.position(binding.buffer)?));
             }
             launch.push_constants = constants.concat();
         } else {
@@ -80,7 +101,9 @@ impl Call<'_> {
             let mut constants = constants.into_iter().map(Parameter::Value);
             for binding in &dispatch.bindings {
                 launch.parameters.push(self.parameter(binding)?);
-                launch.parameters.extend(constants.by_ref().take(binding.field_count));
+                launch
+                    .parameters
+                    .extend(constants.by_ref().take(binding.field_count));
             }
         }
         Ok(launch)
@@ -90,7 +113,9 @@ impl Call<'_> {
     fn position(&self, buffer: Buffer) -> Result<usize> {
         match buffer {
             Buffer::Argument(position) if position < self.arguments.len() => Ok(position),
-            Buffer::Scratch(position) if position < self.program.scratch.len() => Ok(self.arguments.len() + position),
+            Buffer::Scratch(position) if position < self.program.scratch.len() => {
+                Ok(self.arguments.len() + position)
+            }
             Buffer::Argument(position) => bail!("no argument {position}"),
             Buffer::Scratch(_) => bail!("no such scratch buffer"),
         }
@@ -99,14 +124,25 @@ impl Call<'_> {
     /// A scalar goes by value, if its bytes in memory are what the kernel takes.
     fn parameter(&self, binding: &Binding) -> Result<Parameter> {
         let position = self.position(binding.buffer)?;
-        let Some(scalar) = self.program.arguments.get(position).filter(|argument| argument.scalar) else {
+        let Some(scalar) = self
+            .program
+            .arguments
+            .get(position)
+            .filter(|argument| argument.scalar)
+        else {
             return Ok(Parameter::Buffer(position));
         };
         let is_plain = matches!(
             scalar.number,
-            Element::Int(8 | 16 | 32 | 64) | Element::Index | Element::Float(FloatFormat::F32 | FloatFormat::F64)
+            Element::Int(8 | 16 | 32 | 64)
+                | Element::Index
+                | Element::Float(FloatFormat::F32 | FloatFormat::F64)
         );
-        ensure!(is_plain && scalar.lanes.is_empty(), "OpenCL cannot pass {} by value; put it in a memref", scalar.ty);
+        ensure!(
+            is_plain && scalar.lanes.is_empty(),
+            "OpenCL cannot pass {} by value; put it in a memref",
+            scalar.ty
+        );
         Ok(Parameter::Value(self.arguments[position].bytes.to_vec()))
     }
 
@@ -120,30 +156,43 @@ impl Call<'_> {
 
     /// The bytes of an `index`.
     fn push_constant(&self, constant: &PushConstant) -> Result<Vec<u8>> {
-        let value = self.value_of(constant).context("a push constant does not follow from the arguments")?;
+        let value = self
+            .value_of(constant)
+            .context("a push constant does not follow from the arguments")?;
         if self.program.index_bits == 64 {
             return Ok(value.to_le_bytes().into());
         }
-        let narrow = i32::try_from(value).ok().with_context(|| format!("the size {value} does not fit a 32-bit index"))?;
+        let narrow = i32::try_from(value)
+            .ok()
+            .with_context(|| format!("the size {value} does not fit a 32-bit index"))?;
         Ok(narrow.to_le_bytes().into())
     }
 
     fn count(&self, size: &Size, what: &str) -> Result<u32> {
-        let value = self.size(size).with_context(|| format!("the {what} do not follow from the arguments"))?;
-        value.try_into().ok().with_context(|| format!("the arguments ask for {value} {what}"))
+        let value = self
+            .size(size)
+            .with_context(|| format!("the {what} do not follow from the arguments"))?;
+        value
+            .try_into()
+            .ok()
+            .with_context(|| format!("the arguments ask for {value} {what}"))
     }
 
     fn value_of(&self, constant: &PushConstant) -> Option<i64> {
         match *constant {
             PushConstant::Offset(argument) => self.view(argument)?.offset.try_into().ok(),
-            PushConstant::Stride(argument, along) => (*self.view(argument)?.strides.get(along)?).try_into().ok(),
+            PushConstant::Stride(argument, along) => {
+                (*self.view(argument)?.strides.get(along)?).try_into().ok()
+            }
             PushConstant::Size(ref size) => self.size(size),
         }
     }
 
     fn size(&self, size: &Size) -> Option<i64> {
         size.evaluate(&|leaf| match *leaf {
-            Size::Dimension(argument, along) => (*self.view(argument)?.sizes.get(along)?).try_into().ok(),
+            Size::Dimension(argument, along) => {
+                (*self.view(argument)?.sizes.get(along)?).try_into().ok()
+            }
             Size::Scalar(argument) => self.integer(argument),
             _ => None,
         })
@@ -155,9 +204,12 @@ impl Call<'_> {
 
     /// The value of an integer argument, sign-extended.
     fn integer(&self, argument: usize) -> Option<i64> {
-        let number = Some(self.program.arguments.get(argument)?.number).filter(|number| number.is_integer())?;
+        let number = Some(self.program.arguments.get(argument)?.number)
+            .filter(|number| number.is_integer())?;
         let mut low = [0; 8];
-        low.iter_mut().zip(&*self.arguments[argument].bytes).for_each(|(to, from)| *to = *from);
+        low.iter_mut()
+            .zip(&*self.arguments[argument].bytes)
+            .for_each(|(to, from)| *to = *from);
         let unused = 64 - number.width().min(64);
         Some(i64::from_le_bytes(low) << unused >> unused)
     }

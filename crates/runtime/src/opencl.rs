@@ -28,11 +28,20 @@ pub(crate) struct Helper {
 }
 
 impl Helper {
-    pub fn new(program: &Path, loader: &Option<PathBuf>, device: &Option<String>, binary: &Binary) -> Self {
+    pub fn new(
+        program: &Path,
+        loader: &Option<PathBuf>,
+        device: &Option<String>,
+        binary: &Binary,
+    ) -> Self {
         let mut command = Command::new(program);
         command.envs(loader.iter().map(|path| ("OPENCL_DYLIB_PATH", path)));
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
-        Self { command, device: device.clone(), binary: binary.clone() }
+        Self {
+            command,
+            device: device.clone(),
+            binary: binary.clone(),
+        }
     }
 }
 
@@ -50,19 +59,37 @@ impl Driver for Helper {
             rounds,
         };
         let child = self.command.spawn();
-        let mut child = child.with_context(|| format!("cannot run {}", self.command.get_program().display()))?;
+        let mut child = child
+            .with_context(|| format!("cannot run {}", self.command.get_program().display()))?;
         // The helper ends with its input, so that stays open until it has answered.
         let mut input = child.stdin.take().expect("a pipe");
         input.write_all(&rmp_serde::to_vec(&job)?)?;
         let output = child.wait_with_output()?;
-        ensure!(output.status.success(), "the OpenCL driver crashed ({})", output.status);
+        ensure!(
+            output.status.success(),
+            "the OpenCL driver crashed ({})",
+            output.status
+        );
 
         let answer: Result<Answer, String> = rmp_serde::from_slice(&output.stdout)?;
-        let Answer { device, contents, times } = answer.map_err(anyhow::Error::msg)?;
+        let Answer {
+            device,
+            contents,
+            times,
+        } = answer.map_err(anyhow::Error::msg)?;
         self.device = Some(device);
         Ok(Outcome {
-            buffers: contents.into_iter().map(|bytes| bytes.into_vec().into()).collect(),
-            timings: times.into_iter().map(|launches| Timing { launches, ..Timing::default() }).collect(),
+            buffers: contents
+                .into_iter()
+                .map(|bytes| bytes.into_vec().into())
+                .collect(),
+            timings: times
+                .into_iter()
+                .map(|launches| Timing {
+                    launches,
+                    ..Timing::default()
+                })
+                .collect(),
         })
     }
 }
@@ -89,16 +116,31 @@ impl Job {
     pub fn run(mut self) -> Result<Answer> {
         let driver = OpenCl::open(self.device.as_deref())?;
         let program = driver.build(&self.binary)?;
-        let mut buffers = self.contents.iter().map(|bytes| driver.allocate(bytes.len())).collect::<Result<Vec<_>>>()?;
-        let kernels =
-            self.launches.iter().map(|launch| kernel(&program, launch, &buffers)).collect::<Result<Vec<_>>>()?;
+        let mut buffers = self
+            .contents
+            .iter()
+            .map(|bytes| driver.allocate(bytes.len()))
+            .collect::<Result<Vec<_>>>()?;
+        let kernels = self
+            .launches
+            .iter()
+            .map(|launch| kernel(&program, launch, &buffers))
+            .collect::<Result<Vec<_>>>()?;
         let round = |_| {
             driver.upload(&mut buffers, &self.contents)?;
-            self.launches.iter().zip(&kernels).map(|(launch, kernel)| driver.launch(kernel, launch)).collect()
+            self.launches
+                .iter()
+                .zip(&kernels)
+                .map(|(launch, kernel)| driver.launch(kernel, launch))
+                .collect()
         };
         let times = (0..self.rounds).map(round).collect::<Result<_>>()?;
         driver.download(&buffers, &mut self.contents)?;
-        Ok(Answer { device: driver.device.name()?, contents: self.contents, times })
+        Ok(Answer {
+            device: driver.device.name()?,
+            contents: self.contents,
+            times,
+        })
     }
 }
 
@@ -111,26 +153,50 @@ struct OpenCl {
 impl OpenCl {
     /// Opens a device whose name contains `name`; a GPU comes first.
     fn open(name: Option<&str>) -> Result<Self> {
-        let all = get_all_devices(CL_DEVICE_TYPE_ALL).context(NO_DEVICE)?.into_iter().map(Device::new);
-        let usable: Vec<_> = all.filter(|device| device.il_version().is_ok_and(|il| il.contains("SPIR-V"))).collect();
-        let (name_of, wanted) = (|device: &Device| device.name().unwrap_or_default(), name.unwrap_or_default());
-        let named = usable.iter().filter(|device| name_of(device).contains(wanted));
-        let Some(&device) = named.min_by_key(|device| device.dev_type().ok() != Some(CL_DEVICE_TYPE_GPU)) else {
+        let all = get_all_devices(CL_DEVICE_TYPE_ALL)
+            .context(NO_DEVICE)?
+            .into_iter()
+            .map(Device::new);
+        let usable: Vec<_> = all
+            .filter(|device| device.il_version().is_ok_and(|il| il.contains("SPIR-V")))
+            .collect();
+        let (name_of, wanted) = (
+            |device: &Device| device.name().unwrap_or_default(),
+            name.unwrap_or_default(),
+        );
+        let named = usable
+            .iter()
+            .filter(|device| name_of(device).contains(wanted));
+        let Some(&device) =
+            named.min_by_key(|device| device.dev_type().ok() != Some(CL_DEVICE_TYPE_GPU))
+        else {
             match &usable.iter().map(name_of).collect::<Vec<_>>()[..] {
                 [] => bail!(NO_DEVICE),
-                names => bail!("no OpenCL device is named '{wanted}'; there are: {}", names.join("; ")),
+                names => bail!(
+                    "no OpenCL device is named '{wanted}'; there are: {}",
+                    names.join("; ")
+                ),
             }
         };
         let context = Context::from_device(&device)?;
-        let queue = CommandQueue::create_default_with_properties(&context, CL_QUEUE_PROFILING_ENABLE, 0)?;
-        Ok(Self { device, context, queue })
+        let queue =
+            CommandQueue::create_default_with_properties(&context, CL_QUEUE_PROFILING_ENABLE, 0)?;
+        Ok(Self {
+            device,
+            context,
+            queue,
+        })
     }
 
     fn build(&self, binary: &[u8]) -> Result<Program> {
-        let mut program = Program::create_from_il(&self.context, binary).context("the driver refuses the binary")?;
+        let mut program = Program::create_from_il(&self.context, binary)
+            .context("the driver refuses the binary")?;
         program.build(self.context.devices(), "").map_err(|error| {
             let log = program.get_build_log(self.device.id()).unwrap_or_default();
-            anyhow!("the driver cannot build the binary: {error}\n{}", log.trim_end())
+            anyhow!(
+                "the driver cannot build the binary: {error}\n{}",
+                log.trim_end()
+            )
         })?;
         Ok(program)
     }
@@ -139,22 +205,41 @@ impl OpenCl {
     fn allocate(&self, bytes: usize) -> Result<Buffer<u8>> {
         // SAFETY: no host pointer is given.
         Ok(unsafe {
-            Buffer::create(&self.context, CL_MEM_READ_WRITE, bytes.max(1).next_multiple_of(8), std::ptr::null_mut())
+            Buffer::create(
+                &self.context,
+                CL_MEM_READ_WRITE,
+                bytes.max(1).next_multiple_of(8),
+                std::ptr::null_mut(),
+            )
         }?)
     }
 
     fn upload(&self, buffers: &mut [Buffer<u8>], contents: &[ByteBuf]) -> Result<()> {
-        for (buffer, bytes) in buffers.iter_mut().zip(contents).filter(|(_, bytes)| !bytes.is_empty()) {
+        for (buffer, bytes) in buffers
+            .iter_mut()
+            .zip(contents)
+            .filter(|(_, bytes)| !bytes.is_empty())
+        {
             // SAFETY: the buffer has room for the bytes, and the call returns once it has copied them.
-            unsafe { self.queue.enqueue_write_buffer(buffer, CL_BLOCKING, 0, bytes, &[]) }?;
+            unsafe {
+                self.queue
+                    .enqueue_write_buffer(buffer, CL_BLOCKING, 0, bytes, &[])
+            }?;
         }
         Ok(())
     }
 
     fn download(&self, buffers: &[Buffer<u8>], contents: &mut [ByteBuf]) -> Result<()> {
-        for (buffer, bytes) in buffers.iter().zip(contents).filter(|(_, bytes)| !bytes.is_empty()) {
+        for (buffer, bytes) in buffers
+            .iter()
+            .zip(contents)
+            .filter(|(_, bytes)| !bytes.is_empty())
+        {
             // SAFETY: as in `upload`.
-            unsafe { self.queue.enqueue_read_buffer(buffer, CL_BLOCKING, 0, bytes, &[]) }?;
+            unsafe {
+                self.queue
+                    .enqueue_read_buffer(buffer, CL_BLOCKING, 0, bytes, &[])
+            }?;
         }
         Ok(())
     }
@@ -165,24 +250,39 @@ impl OpenCl {
         let global = [0, 1, 2].map(|axis| local[axis] * launch.workgroups[axis] as usize);
         // SAFETY: both arrays have three entries, and the buffers that the kernel was given are alive.
         let event = unsafe {
-            self.queue.enqueue_nd_range_kernel(kernel.get(), 3, std::ptr::null(), global.as_ptr(), local.as_ptr(), &[])
+            self.queue.enqueue_nd_range_kernel(
+                kernel.get(),
+                3,
+                std::ptr::null(),
+                global.as_ptr(),
+                local.as_ptr(),
+                &[],
+            )
         }
         .with_context(|| format!("cannot launch @{}", launch.entry))?;
         event.wait()?;
-        Ok(Duration::from_nanos(event.profiling_command_end()?.saturating_sub(event.profiling_command_start()?)))
+        Ok(Duration::from_nanos(
+            event
+                .profiling_command_end()?
+                .saturating_sub(event.profiling_command_start()?),
+        ))
     }
 }
 
 fn kernel(program: &Program, launch: &Launch, buffers: &[Buffer<u8>]) -> Result<Kernel> {
-    let Launch { entry, parameters, .. } = launch;
-    let kernel = Kernel::create(program, entry).with_context(|| format!("no entry point '{entry}'"))?;
+    let Launch {
+        entry, parameters, ..
+    } = launch;
+    let kernel =
+        Kernel::create(program, entry).with_context(|| format!("no entry point '{entry}'"))?;
     for (position, parameter) in (0..).zip(parameters) {
         // SAFETY: each pointer is to as many bytes as are stated, and the driver copies them.
         let outcome = unsafe {
             match parameter {
                 Parameter::Buffer(number) => kernel.set_arg(position, &buffers[*number].get()),
                 Parameter::Value(bytes) => {
-                    set_kernel_arg(kernel.get(), position, bytes.len(), bytes.as_ptr().cast()).map_err(Into::into)
+                    set_kernel_arg(kernel.get(), position, bytes.len(), bytes.as_ptr().cast())
+                        .map_err(Into::into)
                 }
             }
         };

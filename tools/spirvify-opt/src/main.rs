@@ -27,7 +27,10 @@ fn exec_host() -> Result<Infallible> {
     let error = Command::new(&host)
         .args(redirect::arguments(env::args_os().skip(1)))
         .env("LD_PRELOAD", prepended("LD_PRELOAD", PLUGIN))
-        .env("LD_LIBRARY_PATH", prepended("LD_LIBRARY_PATH", plugin_folder()?))
+        .env(
+            "LD_LIBRARY_PATH",
+            prepended("LD_LIBRARY_PATH", plugin_folder()?),
+        )
         .exec();
     Err(error).with_context(|| format!("cannot run {}", host.display()))
 }
@@ -36,7 +39,11 @@ fn plugin_folder() -> Result<PathBuf> {
     let folder = env::current_exe()?.with_file_name("../lib");
     let plugin = folder.join(PLUGIN);
     // The loader would only warn, and go on without our passes.
-    ensure!(plugin.is_file(), "the plugin is missing: {}", plugin.display());
+    ensure!(
+        plugin.is_file(),
+        "the plugin is missing: {}",
+        plugin.display()
+    );
     ensure!(
         !folder.to_string_lossy().contains([':', ';']),
         "the loader cannot search a folder with ':' or ';' in its path: {}",

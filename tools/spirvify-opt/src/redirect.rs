@@ -21,10 +21,26 @@ const REDIRECTS: &[Redirect] = &[
         ours: "unroll-vectors-for-spirv",
         options: &["run-vector-unrolling=false"],
     },
-    Redirect { upstream: "test-spirv-vector-unrolling", ours: "unroll-vectors-for-spirv", options: &[] },
-    Redirect { upstream: "test-vulkan-runner-pipeline", ours: "vulkan-runner-pipeline", options: &[] },
-    Redirect { upstream: "test-spirv-op-availability", ours: "print-spirv-requirements", options: &["each-op=true"] },
-    Redirect { upstream: "convert-spirv-to-llvm", ours: "lower-spirv-to-llvm", options: &[] },
+    Redirect {
+        upstream: "test-spirv-vector-unrolling",
+        ours: "unroll-vectors-for-spirv",
+        options: &[],
+    },
+    Redirect {
+        upstream: "test-vulkan-runner-pipeline",
+        ours: "vulkan-runner-pipeline",
+        options: &[],
+    },
+    Redirect {
+        upstream: "test-spirv-op-availability",
+        ours: "print-spirv-requirements",
+        options: &["each-op=true"],
+    },
+    Redirect {
+        upstream: "convert-spirv-to-llvm",
+        ours: "lower-spirv-to-llvm",
+        options: &[],
+    },
 ];
 
 /// The spellings of mlir-opt's flag for a textual pipeline.
@@ -38,10 +54,20 @@ impl Redirect {
     /// The user's options, then those of ours that the user did not set.
     fn options_after(&self, given: &str) -> String {
         let given = given.trim();
-        let bare = given.strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
+        let bare = given
+            .strip_prefix('{')
+            .and_then(|rest| rest.strip_suffix('}'));
         let given = bare.unwrap_or(given).trim();
-        let is_given = |option| given.split_whitespace().any(|word| key(word) == key(option));
-        let added = self.options.iter().copied().filter(|option| !is_given(option));
+        let is_given = |option| {
+            given
+                .split_whitespace()
+                .any(|word| key(word) == key(option))
+        };
+        let added = self
+            .options
+            .iter()
+            .copied()
+            .filter(|option| !is_given(option));
         let all: Vec<_> = [given].into_iter().chain(added).collect();
         all.join(" ").trim().to_owned()
     }
@@ -55,7 +81,11 @@ pub fn arguments(arguments: impl IntoIterator<Item = OsString>) -> Vec<OsString>
     let mut is_pipeline = false;
     let rewrite = |argument: OsString| {
         let text = argument.to_str().unwrap_or_default();
-        let rewritten = if is_pipeline { Some(pipeline(text)) } else { flag(text) };
+        let rewritten = if is_pipeline {
+            Some(pipeline(text))
+        } else {
+            flag(text)
+        };
         is_pipeline = undashed(text).is_some_and(|name| PIPELINE_FLAGS.contains(&name));
         rewritten.map_or(argument, OsString::from)
     };
@@ -73,7 +103,11 @@ fn flag(argument: &str) -> Option<String> {
         return Some(format!("--{name}={}", pipeline(value)));
     }
     let redirect = Redirect::find(name)?;
-    Some(format!("--{}={}", redirect.ours, redirect.options_after(value)))
+    Some(format!(
+        "--{}={}",
+        redirect.ours,
+        redirect.options_after(value)
+    ))
 }
 
 /// Rewrites whole words only, also in pipelines that are nested in another pass's options.
@@ -111,14 +145,23 @@ mod tests {
 
     fn rewritten(given: &[&str]) -> Vec<String> {
         let result = arguments(given.iter().map(OsString::from));
-        result.into_iter().map(|argument| argument.into_string().unwrap()).collect()
+        result
+            .into_iter()
+            .map(|argument| argument.into_string().unwrap())
+            .collect()
     }
 
     #[test]
     fn flags_are_redirected_with_one_or_two_dashes() {
         assert_eq!(
-            rewritten(&["-test-convert-to-spirv", "--test-spirv-func-signature-conversion"]),
-            [&format!("--convert-to-spirv={ASSUMPTIONS}"), "--unroll-vectors-for-spirv=run-vector-unrolling=false"]
+            rewritten(&[
+                "-test-convert-to-spirv",
+                "--test-spirv-func-signature-conversion"
+            ]),
+            [
+                &format!("--convert-to-spirv={ASSUMPTIONS}"),
+                "--unroll-vectors-for-spirv=run-vector-unrolling=false"
+            ]
         );
     }
 
@@ -133,9 +176,14 @@ mod tests {
     #[test]
     fn pipelines_are_redirected_in_either_spelling() {
         let given = "builtin.module(cse,test-convert-to-spirv{a=1}, test-spirv-vector-unrolling)";
-        let wanted = format!("builtin.module(cse,convert-to-spirv{{a=1 {ASSUMPTIONS}}}, unroll-vectors-for-spirv{{}})");
+        let wanted = format!(
+            "builtin.module(cse,convert-to-spirv{{a=1 {ASSUMPTIONS}}}, unroll-vectors-for-spirv{{}})"
+        );
         assert_eq!(rewritten(&["-p", given]), ["-p", &wanted]);
-        assert_eq!(rewritten(&[&format!("-pass-pipeline={given}")]), [format!("--pass-pipeline={wanted}")]);
+        assert_eq!(
+            rewritten(&[&format!("-pass-pipeline={given}")]),
+            [format!("--pass-pipeline={wanted}")]
+        );
     }
 
     #[test]

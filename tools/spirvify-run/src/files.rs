@@ -12,12 +12,20 @@ fn is_stream(path: &Path) -> bool {
 
 /// What diagnostics call an input.
 pub fn name_of(path: &Path) -> String {
-    if is_stream(path) { "<stdin>".into() } else { path.display().to_string() }
+    if is_stream(path) {
+        "<stdin>".into()
+    } else {
+        path.display().to_string()
+    }
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let read = if is_stream(path) { io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { fs::read(path) };
+    let read = if is_stream(path) {
+        io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+    } else {
+        fs::read(path)
+    };
     read.with_context(|| format!("cannot read {}", name_of(path)))
 }
 
@@ -29,11 +37,15 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 /// No file is replaced until the new contents of all are on the disk.
 pub fn write_all(outputs: &[(&Path, impl AsRef<[u8]>)]) -> Result<()> {
     let failure = |path: &Path| format!("cannot write {}", path.display());
-    let drafts = outputs.iter().map(|(path, bytes)| draft(path, bytes.as_ref()).with_context(|| failure(path)));
+    let drafts = outputs
+        .iter()
+        .map(|(path, bytes)| draft(path, bytes.as_ref()).with_context(|| failure(path)));
     for (draft, (path, bytes)) in drafts.collect::<Result<Vec<_>>>()?.into_iter().zip(outputs) {
         let written = match draft {
             Some(file) => file.persist(path).map(drop).map_err(io::Error::from),
-            None if is_stream(path) => io::stdout().write_all(bytes.as_ref()).and_then(|()| io::stdout().flush()),
+            None if is_stream(path) => io::stdout()
+                .write_all(bytes.as_ref())
+                .and_then(|()| io::stdout().flush()),
             None => fs::write(path, bytes),
         };
         written.with_context(|| failure(path))?;
@@ -47,9 +59,9 @@ fn draft(path: &Path, bytes: &[u8]) -> io::Result<Option<tempfile::NamedTempFile
         return Ok(None);
     }
     let folder = path.parent().unwrap_or(path);
-    let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    let mut file = tempfile::Builder::new()
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(folder)?;
     file.write_all(bytes)?;
     Ok(Some(file))
 }
-
-

@@ -15,7 +15,12 @@ use std::time::Duration;
 
 /// Runs a program that spirvify has compiled. It needs a Vulkan or OpenCL driver, and no MLIR.
 #[derive(Parser)]
-#[command(name = "spirvify-run", version, args_conflicts_with_subcommands = true, arg_required_else_help = true)]
+#[command(
+    name = "spirvify-run",
+    version,
+    args_conflicts_with_subcommands = true,
+    arg_required_else_help = true
+)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -64,9 +69,14 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     let outcome = match (cli.command, cli.stored) {
         (Some(Command::Check(args)), _) => check(&args),
-        (Some(Command::CheckOne(args)), _) => Ok(stored::check(&args.paths[0], &args.device, args.time)),
+        (Some(Command::CheckOne(args)), _) => {
+            Ok(stored::check(&args.paths[0], &args.device, args.time))
+        }
         (Some(Command::Target(device)), _) => print_target(&device).map(|()| Verdict::Passed),
-        (None, stored) => run_stored(&stored.expect("clap requires a subcommand or a binary"), &cli.run),
+        (None, stored) => run_stored(
+            &stored.expect("clap requires a subcommand or a binary"),
+            &cli.run,
+        ),
     };
     outcome.map(ExitCode::from).unwrap_or_else(|error| {
         eprintln!("spirvify-run: error: {error:#}");
@@ -91,5 +101,10 @@ fn check(args: &CheckArgs) -> Result<Verdict> {
     flags.extend(args.time.map(|rounds| format!("--time={rounds}")));
     // Cases that shared the device would disturb each other's times.
     let is_alone = args.time.is_some();
-    supervisor::supervise(&stored::find(&args.paths)?, &flags, Duration::from_secs(args.timeout), is_alone)
+    supervisor::supervise(
+        &stored::find(&args.paths)?,
+        &flags,
+        Duration::from_secs(args.timeout),
+        is_alone,
+    )
 }

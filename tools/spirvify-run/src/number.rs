@@ -8,7 +8,9 @@ use spirvify_types::{Element, FloatFormat};
 /// A real number's type.
 #[derive(Clone, Copy)]
 pub enum Number {
-    Integer { width: u32 },
+    Integer {
+        width: u32,
+    },
     /// Stored in 64 bits.
     Index,
     Float(FloatFormat),
@@ -42,22 +44,37 @@ impl Number {
     /// An integer may be written as signed, as unsigned, or in hexadecimal.
     pub fn parse(self, text: &str) -> Result<BigUint> {
         if let Self::Float(format) = self {
-            return Ok(format.encode(text.parse().map_err(|_| anyhow!("'{text}' is not a float"))?).into());
+            return Ok(format
+                .encode(
+                    text.parse()
+                        .map_err(|_| anyhow!("'{text}' is not a float"))?,
+                )
+                .into());
         }
-        let value =
-            text.strip_prefix("0x").map_or_else(|| text.parse().ok(), |hex| BigInt::parse_bytes(hex.as_bytes(), 16));
+        let value = text.strip_prefix("0x").map_or_else(
+            || text.parse().ok(),
+            |hex| BigInt::parse_bytes(hex.as_bytes(), 16),
+        );
         let value = value.with_context(|| format!("'{text}' is not an integer"))?;
         let modulus = self.modulus();
-        ensure!(-(&modulus >> 1u8) <= value && value < modulus, "{text} does not fit in {} bits", self.width());
+        ensure!(
+            -(&modulus >> 1u8) <= value && value < modulus,
+            "{text} does not fit in {} bits",
+            self.width()
+        );
         Ok(self.wrap(value))
     }
 
     pub fn show(self, bits: &BigUint) -> String {
         let sign_bit = u64::from(self.width() - 1);
         match self {
-            Self::Float(format) if format.width() <= 32 => format!("{:?}", decode(format, bits) as f32),
+            Self::Float(format) if format.width() <= 32 => {
+                format!("{:?}", decode(format, bits) as f32)
+            }
             Self::Float(format) => format!("{:?}", decode(format, bits)),
-            _ if sign_bit > 0 && bits.bit(sign_bit) => (BigInt::from(bits.clone()) - self.modulus()).to_string(),
+            _ if sign_bit > 0 && bits.bit(sign_bit) => {
+                (BigInt::from(bits.clone()) - self.modulus()).to_string()
+            }
             _ => bits.to_string(),
         }
     }
@@ -68,7 +85,8 @@ impl Number {
             _ if found == expected => true,
             Self::Float(format) => {
                 let (found, expected) = (decode(format, found), decode(format, expected));
-                let is_close = expected.is_finite() && (found - expected).abs() <= tolerance * (1.0 + expected.abs());
+                let is_close = expected.is_finite()
+                    && (found - expected).abs() <= tolerance * (1.0 + expected.abs());
                 is_close || found.is_nan() && expected.is_nan()
             }
             _ => false,
@@ -113,22 +131,34 @@ mod tests {
             ("f8E4M3FN", "448", 0x7E),
         ];
         for (ty, text, bits) in cases {
-            assert_eq!(number( ty).parse(text).unwrap(), BigUint::from(bits), "{text} : {ty}");
+            assert_eq!(
+                number(ty).parse(text).unwrap(),
+                BigUint::from(bits),
+                "{text} : {ty}"
+            );
         }
-        assert_eq!(number( "i8").show(&200u8.into()), "-56");
-        assert!(number( "i8").parse("256").is_err());
-        assert!(number( "i8").parse("-129").is_err());
+        assert_eq!(number("i8").show(&200u8.into()), "-56");
+        assert!(number("i8").parse("256").is_err());
+        assert!(number("i8").parse("-129").is_err());
     }
 
     #[test]
     fn floats_agree_within_the_tolerance_only() {
-        
-        let f32 = number( "f32");
-        let agree = |found, expected| f32.agrees(&f32.parse(found).unwrap(), &f32.parse(expected).unwrap(), 1e-3);
-        assert!(agree("1000.9", "1000") && agree("0.0009", "0") && agree("-nan", "nan") && agree("inf", "inf"));
+        let f32 = number("f32");
+        let agree = |found, expected| {
+            f32.agrees(
+                &f32.parse(found).unwrap(),
+                &f32.parse(expected).unwrap(),
+                1e-3,
+            )
+        };
+        assert!(
+            agree("1000.9", "1000")
+                && agree("0.0009", "0")
+                && agree("-nan", "nan")
+                && agree("inf", "inf")
+        );
         assert!(!agree("1002", "1000") && !agree("nan", "1") && !agree("1", "nan"));
         assert!(!agree("1e38", "inf") && !agree("-inf", "inf") && !agree("inf", "1"));
     }
-
-    
 }

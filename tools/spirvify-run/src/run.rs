@@ -23,7 +23,9 @@ pub struct DeviceArgs {
 impl DeviceArgs {
     /// For a command that has no `--device`.
     pub fn from_environment() -> Self {
-        Self { device: std::env::var(DEVICE_VARIABLE).ok() }
+        Self {
+            device: std::env::var(DEVICE_VARIABLE).ok(),
+        }
     }
 
     pub fn open(&self) -> Result<Devices> {
@@ -35,7 +37,10 @@ impl DeviceArgs {
 
     /// The same choice, for another process.
     pub fn flags(&self) -> Vec<String> {
-        self.device.iter().map(|device| format!("--device={device}")).collect()
+        self.device
+            .iter()
+            .map(|device| format!("--device={device}"))
+            .collect()
     }
 }
 
@@ -58,20 +63,29 @@ pub struct RunArgs {
 }
 
 fn parse_output(text: &str) -> Result<(usize, PathBuf)> {
-    let (position, path) = text.split_once('=').context("write an argument's position, = and a file")?;
+    let (position, path) = text
+        .split_once('=')
+        .context("write an argument's position, = and a file")?;
     Ok((position.parse()?, path.into()))
 }
 
 fn parse_grid(text: &str) -> Result<[u32; 3]> {
-    let counts = text.split(',').map(str::parse).collect::<Result<Vec<u32>, _>>()?;
-    counts.try_into().map_err(|_| anyhow!("a grid has three numbers"))
+    let counts = text
+        .split(',')
+        .map(str::parse)
+        .collect::<Result<Vec<u32>, _>>()?;
+    counts
+        .try_into()
+        .map_err(|_| anyhow!("a grid has three numbers"))
 }
 
 /// Reads a stored program. Its binary is validated, unless the reflection's digest shows that it is as compiled.
 pub fn load(binary: &Path, reflection: &Path) -> Result<Program> {
     let json = files::read(reflection)?;
-    let binary = Binary::from_bytes(&files::read(binary)?).with_context(|| files::name_of(binary))?;
-    let (program, is_as_compiled) = Program::from_json(&json, binary).with_context(|| files::name_of(reflection))?;
+    let binary =
+        Binary::from_bytes(&files::read(binary)?).with_context(|| files::name_of(binary))?;
+    let (program, is_as_compiled) =
+        Program::from_json(&json, binary).with_context(|| files::name_of(reflection))?;
     if !is_as_compiled {
         validate::by_itself(&program.binary, &installation::validator())?;
     }
@@ -82,17 +96,27 @@ pub fn run(program: &Program, devices: &Devices, args: &RunArgs) -> Result<()> {
     program.check_runnable()?;
     let arguments = read_arguments(program, args)?;
     let mut driver = devices.load(&program.binary)?;
-    let settings = Settings { grid: args.grid, rounds: args.time.unwrap_or(1) };
+    let settings = Settings {
+        grid: args.grid,
+        rounds: args.time.unwrap_or(1),
+    };
     let outcome = execute(program, &mut *driver, &arguments, settings)?;
 
     let mut outputs = Vec::new();
     for &(position, ref path) in &args.output {
-        let array = Array::gather(&program.arguments[position], &arguments[position].view, &outcome.buffers[position])?;
+        let array = Array::gather(
+            &program.arguments[position],
+            &arguments[position].view,
+            &outcome.buffers[position],
+        )?;
         outputs.push((path.as_path(), npy::encode(&array)?));
     }
     if args.time.is_some() {
         let timings = outcome.timings;
-        files::write(Path::new("-"), times(&driver.name(), program, &timings)?.as_bytes())?;
+        files::write(
+            Path::new("-"),
+            times(&driver.name(), program, &timings)?.as_bytes(),
+        )?;
     }
     files::write_all(&outputs)
 }
@@ -100,9 +124,17 @@ pub fn run(program: &Program, devices: &Devices, args: &RunArgs) -> Result<()> {
 fn read_arguments(program: &Program, args: &RunArgs) -> Result<Vec<HostBuffer<'static>>> {
     let (wanted, given) = (&program.arguments, args.arguments.len());
     let types: Vec<_> = wanted.iter().map(|argument| argument.ty.as_str()).collect();
-    ensure!(given == wanted.len(), "it takes {} arguments ({}), but has {given}", wanted.len(), types.join(", "));
+    ensure!(
+        given == wanted.len(),
+        "it takes {} arguments ({}), but has {given}",
+        wanted.len(),
+        types.join(", ")
+    );
     for &(position, _) in &args.output {
-        ensure!(position < given, "--output names argument {position}, but there are {given} arguments");
+        ensure!(
+            position < given,
+            "--output names argument {position}, but there are {given} arguments"
+        );
     }
 
     let mut buffers = Vec::new();
@@ -128,24 +160,50 @@ fn scalar(argument: &Argument, text: &str) -> Result<HostBuffer<'static>> {
     let number = Number::of_scalar(argument).context("give it as a .npy file")?;
     let mut bytes = number.parse(text)?.to_bytes_le();
     bytes.resize(argument.element_bits.div_ceil(8) as usize, 0);
-    Ok(HostBuffer { bytes: bytes.into(), view: View::default() })
+    Ok(HostBuffer {
+        bytes: bytes.into(),
+        view: View::default(),
+    })
 }
 
 /// The least time, over all rounds, of the launches whose positions pass the test.
 pub fn least_milliseconds(timings: &[Timing], counts: impl Fn(usize) -> bool) -> f64 {
     let of_round = |round: &Timing| -> Duration {
-        round.launches.iter().enumerate().filter(|&(position, _)| counts(position)).map(|(_, time)| time).sum()
+        round
+            .launches
+            .iter()
+            .enumerate()
+            .filter(|&(position, _)| counts(position))
+            .map(|(_, time)| time)
+            .sum()
     };
-    timings.iter().map(of_round).min().unwrap_or_default().as_secs_f64() * 1e3
+    timings
+        .iter()
+        .map(of_round)
+        .min()
+        .unwrap_or_default()
+        .as_secs_f64()
+        * 1e3
 }
 
 fn times(device: &str, program: &Program, timings: &[Timing]) -> Result<String> {
-    ensure!(timings.iter().all(|round| !round.launches.is_empty()), "{device} cannot time dispatches");
+    ensure!(
+        timings.iter().all(|round| !round.launches.is_empty()),
+        "{device} cannot time dispatches"
+    );
     let mut text = format!("device: {device}\n");
     let (entries, mut listed) = (program.entries(), HashSet::new());
     for &entry in entries.iter().filter(|&&entry| listed.insert(entry)) {
-        writeln!(text, "@{entry}: {:.3} ms", least_milliseconds(timings, |launch| entries[launch] == entry))?;
+        writeln!(
+            text,
+            "@{entry}: {:.3} ms",
+            least_milliseconds(timings, |launch| entries[launch] == entry)
+        )?;
     }
-    writeln!(text, "total: {:.3} ms", least_milliseconds(timings, |_| true))?;
+    writeln!(
+        text,
+        "total: {:.3} ms",
+        least_milliseconds(timings, |_| true)
+    )?;
     Ok(text)
 }

@@ -44,7 +44,11 @@ pub fn compile(args: &CompileArgs, options: &Options) -> Result<()> {
     let program = compiler.compile(&mut module, &options)?;
     input::print_warnings(&compiler);
 
-    let code = if args.emit_mlir { module.to_string().into_bytes() } else { program.binary.to_bytes() };
+    let code = if args.emit_mlir {
+        module.to_string().into_bytes()
+    } else {
+        program.binary.to_bytes()
+    };
     let mut outputs = vec![(args.output.as_path(), code)];
     if let Some(path) = &args.reflect {
         outputs.push((path, program.to_json()?.into_bytes()));

@@ -9,7 +9,10 @@ use std::path::Path;
 /// `-` is standard input.
 pub fn parse<'c>(compiler: &'c Compiler, path: &Path) -> Result<Module<'c>> {
     let (name, bytes) = (files::name_of(path), files::read(path)?);
-    Ok(compiler.parse(Source { name: &name, bytes: &bytes })?)
+    Ok(compiler.parse(Source {
+        name: &name,
+        bytes: &bytes,
+    })?)
 }
 
 /// After a compilation that succeeded. One that failed has the warnings in its error.

@@ -18,7 +18,12 @@ use std::process::ExitCode;
 
 /// Compiles a gpu.module, or a function over memrefs, to a validated SPIR-V binary.
 #[derive(Parser)]
-#[command(name = "spirvify", version, args_conflicts_with_subcommands = true, arg_required_else_help = true)]
+#[command(
+    name = "spirvify",
+    version,
+    args_conflicts_with_subcommands = true,
+    arg_required_else_help = true
+)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,

@@ -34,7 +34,11 @@ impl Options {
             installation::restart_with_drivers()?;
         }
         Ok(spirvify::Options {
-            target: self.target.as_ref().map(|name| target_named(name, devices)).transpose()?,
+            target: self
+                .target
+                .as_ref()
+                .map(|name| target_named(name, devices))
+                .transpose()?,
             entry: self.entry.clone(),
             use_64bit_index: self.use_64bit_index,
             sequential: self.sequential,
@@ -46,7 +50,10 @@ impl Options {
 
 /// The library's defaults, with the validator of this installation.
 pub fn defaults() -> spirvify::Options {
-    spirvify::Options { validator: Some(installation::validator()), ..spirvify::Options::default() }
+    spirvify::Options {
+        validator: Some(installation::validator()),
+        ..spirvify::Options::default()
+    }
 }
 
 /// Only the name `device` opens one.

@@ -18,7 +18,9 @@ pub struct RequirementsArgs {
 }
 
 pub fn print(args: &RequirementsArgs) -> Result<()> {
-    let mut options = args.options.resolve(&DeviceArgs::from_environment().open()?)?;
+    let mut options = args
+        .options
+        .resolve(&DeviceArgs::from_environment().open()?)?;
     // No binary is written, so none has to be valid.
     options.validator = None;
     let compiler = Compiler::default();

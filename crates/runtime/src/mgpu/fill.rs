@@ -15,8 +15,17 @@ struct Descriptor<T, const RANK: usize> {
 unsafe fn fill<T: Copy>(first: *mut T, sizes: &[isize], strides: &[isize], value: T) {
     // SAFETY: the caller's promise.
     unsafe {
-        let Some((&size, inner)) = sizes.split_first() else { return first.write(value) };
-        (0..size).for_each(|index| fill(first.offset(index * strides[0]), inner, &strides[1..], value));
+        let Some((&size, inner)) = sizes.split_first() else {
+            return first.write(value);
+        };
+        (0..size).for_each(|index| {
+            fill(
+                first.offset(index * strides[0]),
+                inner,
+                &strides[1..],
+                value,
+            )
+        });
     }
 }
 

@@ -11,7 +11,8 @@ use std::collections::HashMap;
 use std::env;
 use std::sync::LazyLock;
 
-static DEVICES: LazyLock<Devices> = LazyLock::new(|| Devices::new(env::var("SPIRVIFY_DEVICE").ok()));
+static DEVICES: LazyLock<Devices> =
+    LazyLock::new(|| Devices::new(env::var("SPIRVIFY_DEVICE").ok()));
 
 pub struct Module {
     binary: Binary,
@@ -30,11 +31,21 @@ impl Module {
     pub fn load(bytes: &[u8]) -> Result<Self> {
         let binary = Binary::from_bytes(bytes)?;
         let program = Program::from_self_describing_binary(&binary)?;
-        Ok(Self { binary, program, kernels: HashMap::new(), driver: None })
+        Ok(Self {
+            binary,
+            program,
+            kernels: HashMap::new(),
+            driver: None,
+        })
     }
 
     /// Returns the time, and each buffer that the kernel has changed.
-    pub fn run(&mut self, entry: &str, grid: [u32; 3], buffers: &[&[u8]]) -> Result<(Timing, Vec<Changed>)> {
+    pub fn run(
+        &mut self,
+        entry: &str,
+        grid: [u32; 3],
+        buffers: &[&[u8]],
+    ) -> Result<(Timing, Vec<Changed>)> {
         if !self.kernels.contains_key(entry) {
             let kernel = match &self.program {
                 Some(program) => program.only_kernel(entry)?,
@@ -48,13 +59,32 @@ impl Module {
         };
 
         // A launch passes only static memrefs, so no number is read from a view.
-        let arguments: Vec<_> = buffers.iter().map(|&bytes| HostBuffer { bytes: bytes.into(), view: View::default() }).collect();
-        let mut outcome = execute(&self.kernels[entry], &mut **driver, &arguments, Settings { grid: Some(grid), rounds: 1 })?;
+        let arguments: Vec<_> = buffers
+            .iter()
+            .map(|&bytes| HostBuffer {
+                bytes: bytes.into(),
+                view: View::default(),
+            })
+            .collect();
+        let mut outcome = execute(
+            &self.kernels[entry],
+            &mut **driver,
+            &arguments,
+            Settings {
+                grid: Some(grid),
+                rounds: 1,
+            },
+        )?;
 
         let results = outcome.buffers.into_iter().enumerate();
         let changed = results.filter(|(position, bytes)| buffers[*position] != &**bytes);
-        let changed = changed.map(|(position, bytes)| (position, bytes.into_owned())).collect();
-        Ok((outcome.timings.pop().context("the kernel did not run")?, changed))
+        let changed = changed
+            .map(|(position, bytes)| (position, bytes.into_owned()))
+            .collect();
+        Ok((
+            outcome.timings.pop().context("the kernel did not run")?,
+            changed,
+        ))
     }
 }
 
@@ -66,7 +96,10 @@ fn kernel_of_bytes(binary: &Binary, entry: &str, buffers: &[&[u8]]) -> Program {
         abi.add_parameter(Some(&ty), None);
         arguments.push(Argument::new("bytes".into(), &ty, false));
     }
-    let mut program = Program { binary: binary.clone(), ..Program::new(Kind::Kernels) };
+    let mut program = Program {
+        binary: binary.clone(),
+        ..Program::new(Kind::Kernels)
+    };
     program.add_kernel(entry.into(), &abi, arguments, None);
     program
 }

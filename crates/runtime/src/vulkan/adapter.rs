@@ -1,6 +1,5 @@
 //! The Vulkan instance, and the physical device chosen from it.
 
-
 use anyhow::{Context, Result, ensure};
 use ash::vk;
 use spirv::ExecutionMode;
@@ -8,7 +7,8 @@ use std::cmp::Reverse;
 use std::ffi::CStr;
 
 const LATEST_API: u32 = vk::API_VERSION_1_3;
-const NO_DEVICE: &str = "no Vulkan 1.1 device with a compute queue; install a driver such as lavapipe";
+const NO_DEVICE: &str =
+    "no Vulkan 1.1 device with a compute queue; install a driver such as lavapipe";
 
 /// A physical device.
 pub struct Adapter {
@@ -39,8 +39,12 @@ impl Instance {
 
     fn compute_family(&self, physical: vk::PhysicalDevice) -> Option<u32> {
         // SAFETY: `physical` was enumerated from this instance.
-        let families = unsafe { self.raw.get_physical_device_queue_family_properties(physical) };
-        let computes = |f: &vk::QueueFamilyProperties| f.queue_flags.contains(vk::QueueFlags::COMPUTE);
+        let families = unsafe {
+            self.raw
+                .get_physical_device_queue_family_properties(physical)
+        };
+        let computes =
+            |f: &vk::QueueFamilyProperties| f.queue_flags.contains(vk::QueueFlags::COMPUTE);
         families.iter().position(computes).map(|index| index as u32)
     }
 }
@@ -63,7 +67,11 @@ fn rank(properties: &vk::PhysicalDeviceProperties) -> impl Ord + use<> {
 }
 
 fn name_of(properties: &vk::PhysicalDeviceProperties) -> String {
-    properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned()
+    properties
+        .device_name_as_c_str()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }
 
 impl Adapter {
@@ -76,22 +84,37 @@ impl Adapter {
             // SAFETY: `physical` was enumerated from this instance.
             let properties = unsafe { instance.raw.get_physical_device_properties(physical) };
             let family = instance.compute_family(physical)?;
-            (properties.api_version >= vk::API_VERSION_1_1).then_some((physical, family, properties))
+            (properties.api_version >= vk::API_VERSION_1_1)
+                .then_some((physical, family, properties))
         });
         let mut usable: Vec<_> = usable.collect();
         ensure!(!usable.is_empty(), NO_DEVICE);
         usable.sort_by_key(|(.., properties)| rank(properties));
 
-        let names: Vec<_> = usable.iter().map(|(.., properties)| name_of(properties)).collect();
+        let names: Vec<_> = usable
+            .iter()
+            .map(|(.., properties)| name_of(properties))
+            .collect();
         let wanted = name.unwrap_or_default();
         let chosen = names
             .iter()
             .position(|name| name.contains(wanted))
-            .with_context(|| format!("no Vulkan device is named '{wanted}'; there are: {}", names.join("; ")))?;
+            .with_context(|| {
+                format!(
+                    "no Vulkan device is named '{wanted}'; there are: {}",
+                    names.join("; ")
+                )
+            })?;
         let (physical, queue_family, properties) = usable[chosen];
         // SAFETY: `physical` was enumerated from this instance.
         let extensions = unsafe { instance.raw.enumerate_device_extension_properties(physical) }?;
-        Ok(Self { instance, physical, queue_family, properties, extensions })
+        Ok(Self {
+            instance,
+            physical,
+            queue_family,
+            properties,
+            extensions,
+        })
     }
 
     pub fn name(&self) -> String {
@@ -110,12 +133,20 @@ impl Adapter {
     /// The nanoseconds of one tick of the queue's clock, and the bits that it counts in: none if it has no clock.
     pub(crate) fn clock(&self) -> (f64, u32) {
         // SAFETY: the physical device belongs to the instance.
-        let families = unsafe { self.instance().get_physical_device_queue_family_properties(self.physical) };
-        (self.properties.limits.timestamp_period.into(), families[self.queue_family as usize].timestamp_valid_bits)
+        let families = unsafe {
+            self.instance()
+                .get_physical_device_queue_family_properties(self.physical)
+        };
+        (
+            self.properties.limits.timestamp_period.into(),
+            families[self.queue_family as usize].timestamp_valid_bits,
+        )
     }
 
     pub(crate) fn has_extension(&self, name: &CStr) -> bool {
-        self.extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
+        self.extensions
+            .iter()
+            .any(|extension| extension.extension_name_as_c_str() == Ok(name))
     }
 
     pub fn subgroup_size(&self) -> u32 {
@@ -130,7 +161,10 @@ impl Adapter {
         let mut subgroup = vk::PhysicalDeviceSubgroupProperties::default();
         let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroup);
         // SAFETY: the device has Vulkan 1.1, which defines both structures.
-        unsafe { self.instance().get_physical_device_properties2(self.physical, &mut all) };
+        unsafe {
+            self.instance()
+                .get_physical_device_properties2(self.physical, &mut all)
+        };
         subgroup
     }
 
@@ -140,7 +174,10 @@ impl Adapter {
         if self.has_extension(ash::khr::shader_float_controls::NAME) {
             let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut p);
             // SAFETY: the device has the extension that defines the structure.
-            unsafe { self.instance().get_physical_device_properties2(self.physical, &mut all) };
+            unsafe {
+                self.instance()
+                    .get_physical_device_properties2(self.physical, &mut all)
+            };
         }
         let by_width = match mode {
             ExecutionMode::SignedZeroInfNanPreserve => [
@@ -148,9 +185,11 @@ impl Adapter {
                 p.shader_signed_zero_inf_nan_preserve_float32,
                 p.shader_signed_zero_inf_nan_preserve_float64,
             ],
-            ExecutionMode::DenormPreserve => {
-                [p.shader_denorm_preserve_float16, p.shader_denorm_preserve_float32, p.shader_denorm_preserve_float64]
-            }
+            ExecutionMode::DenormPreserve => [
+                p.shader_denorm_preserve_float16,
+                p.shader_denorm_preserve_float32,
+                p.shader_denorm_preserve_float64,
+            ],
             ExecutionMode::RoundingModeRTE => [
                 p.shader_rounding_mode_rte_float16,
                 p.shader_rounding_mode_rte_float32,
@@ -160,5 +199,4 @@ impl Adapter {
         };
         by_width.get(width as usize / 32) == Some(&vk::TRUE)
     }
-
-    }
+}

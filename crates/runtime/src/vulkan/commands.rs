@@ -1,9 +1,9 @@
 //! One command buffer, in which each step waits for the one before.
 
-use crate::driver::Launch;
 use super::buffer::Buffer;
 use super::device::{Device, Lifetime};
 use super::pipeline::Pipeline;
+use crate::driver::Launch;
 use anyhow::{Context, Result};
 use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
 use std::time::{Duration, Instant};
@@ -16,12 +16,15 @@ pub struct Commands<'a> {
 
 impl<'a> Commands<'a> {
     pub fn begin(device: &'a Device) -> Result<Self> {
-        let info = vk::CommandPoolCreateInfo::default().queue_family_index(device.adapter.queue_family);
+        let info =
+            vk::CommandPoolCreateInfo::default().queue_family_index(device.adapter.queue_family);
         // SAFETY: the device has a queue of this family. The pool frees the command buffer.
         unsafe {
             let pool = device.raw.create_command_pool(&info, None);
             let pool = device.own(Lifetime::Run, pool, ash::Device::destroy_command_pool)?;
-            let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
+            let info = vk::CommandBufferAllocateInfo::default()
+                .command_pool(pool)
+                .command_buffer_count(1);
             let raw = device.raw.allocate_command_buffers(&info)?[0];
             device.raw.begin_command_buffer(raw, &Default::default())?;
             Ok(Self { device, raw })
@@ -52,7 +55,13 @@ impl<'a> Commands<'a> {
                 device.cmd_bind_descriptor_sets(self.raw, point, pipeline.layout, 0, sets, &[]);
             }
             if !launch.push_constants.is_empty() {
-                device.cmd_push_constants(self.raw, pipeline.layout, stage, 0, &launch.push_constants);
+                device.cmd_push_constants(
+                    self.raw,
+                    pipeline.layout,
+                    stage,
+                    0,
+                    &launch.push_constants,
+                );
             }
             device.cmd_dispatch(self.raw, x, y, z);
         }
@@ -66,10 +75,17 @@ impl<'a> Commands<'a> {
         // SAFETY: the device owns all that the commands name, and only this thread has its queue.
         unsafe {
             device.end_command_buffer(self.raw)?;
-            let (queue, start) = (device.get_device_queue(self.device.adapter.queue_family, 0), Instant::now());
-            device.queue_submit(queue, &submission, vk::Fence::null()).context("the kernel did not start")?;
+            let (queue, start) = (
+                device.get_device_queue(self.device.adapter.queue_family, 0),
+                Instant::now(),
+            );
+            device
+                .queue_submit(queue, &submission, vk::Fence::null())
+                .context("the kernel did not start")?;
             let submitted = Instant::now();
-            device.queue_wait_idle(queue).context("the kernel did not finish")?;
+            device
+                .queue_wait_idle(queue)
+                .context("the kernel did not finish")?;
             Ok((submitted - start, submitted.elapsed()))
         }
     }
@@ -77,7 +93,11 @@ impl<'a> Commands<'a> {
     fn copy(&self, from: vk::Buffer, to: vk::Buffer, size: u64) {
         let region = vk::BufferCopy::default().size(size);
         // SAFETY: both buffers have this size, and allow transfers.
-        unsafe { self.device.raw.cmd_copy_buffer(self.raw, from, to, &[region]) }
+        unsafe {
+            self.device
+                .raw
+                .cmd_copy_buffer(self.raw, from, to, &[region])
+        }
     }
 
     /// Makes all writes so far visible to later commands and to the host.
@@ -88,6 +108,16 @@ impl<'a> Commands<'a> {
         let device = Stage::COMPUTE_SHADER | Stage::TRANSFER;
         let (raw, flags) = (&self.device.raw, vk::DependencyFlags::empty());
         // SAFETY: a compute queue supports these stages.
-        unsafe { raw.cmd_pipeline_barrier(self.raw, device, device | Stage::HOST, flags, &barrier, &[], &[]) }
+        unsafe {
+            raw.cmd_pipeline_barrier(
+                self.raw,
+                device,
+                device | Stage::HOST,
+                flags,
+                &barrier,
+                &[],
+                &[],
+            )
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! A logical device that owns every object made from it.
 
-use super::features::Features;
 use super::adapter::Adapter;
+use super::features::Features;
 use anyhow::{Context, Result};
 use ash::prelude::VkResult;
 use ash::vk;
@@ -32,13 +32,22 @@ impl Device {
     pub fn new(adapter: Arc<Adapter>, binary: &Binary) -> Result<Self> {
         let mut features = Features::none(&adapter);
         features.add_needs_of(binary)?;
-        let queues =
-            [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
+        let queues = [vk::DeviceQueueCreateInfo::default()
+            .queue_family_index(adapter.queue_family)
+            .queue_priorities(&[1.0])];
         let info = features.enable_in(vk::DeviceCreateInfo::default().queue_create_infos(&queues));
         // SAFETY: `Features` holds only what the physical device offers.
-        let raw = unsafe { adapter.instance().create_device(adapter.physical, &info, None) };
+        let raw = unsafe {
+            adapter
+                .instance()
+                .create_device(adapter.physical, &info, None)
+        };
         let raw = raw.with_context(|| format!("cannot open {}", adapter.name()))?;
-        Ok(Self { raw, adapter, destructors: Default::default() })
+        Ok(Self {
+            raw,
+            adapter,
+            destructors: Default::default(),
+        })
     }
 
     /// Keeps a new object for that long.
@@ -54,14 +63,20 @@ impl Device {
         let object = created?;
         // SAFETY: this runs once, on an idle device, after the objects made later are destroyed.
         let destructor = move |device: &ash::Device| unsafe { destroy(device, object, None) };
-        self.destructors[lifetime as usize].borrow_mut().push(Box::new(destructor));
+        self.destructors[lifetime as usize]
+            .borrow_mut()
+            .push(Box::new(destructor));
         Ok(object)
     }
 
     pub fn release(&mut self, lifetime: Lifetime) {
         // SAFETY: no other thread uses the queue. A lost device counts as idle.
         unsafe { self.raw.device_wait_idle() }.ok();
-        self.destructors[lifetime as usize].take().into_iter().rev().for_each(|destructor| destructor(&self.raw));
+        self.destructors[lifetime as usize]
+            .take()
+            .into_iter()
+            .rev()
+            .for_each(|destructor| destructor(&self.raw));
     }
 }
 

@@ -38,7 +38,13 @@ macro_rules! require {
 impl<'a> Features<'a> {
     pub fn none(adapter: &'a Adapter) -> Self {
         let (groups, extensions, extension_pointers) = Default::default();
-        Self { adapter, core: Default::default(), groups, extensions, extension_pointers }
+        Self {
+            adapter,
+            core: Default::default(),
+            groups,
+            extensions,
+            extension_pointers,
+        }
     }
 
     pub fn add_needs_of(&mut self, binary: &Binary) -> Result<()> {
@@ -46,14 +52,18 @@ impl<'a> Features<'a> {
         self.check_version(binary)?;
         for &capability in binary.capabilities() {
             let allowed = self.allow(capability);
-            allowed.with_context(|| format!("{device} cannot run the capability {capability:?}"))?;
+            allowed
+                .with_context(|| format!("{device} cannot run the capability {capability:?}"))?;
         }
         for extension in binary.extensions() {
             let allowed = self.allow_extension(extension);
             allowed.with_context(|| format!("{device} cannot run the extension {extension}"))?;
         }
         for &(mode, width) in binary.modes_with_a_number() {
-            ensure!(self.adapter.has_float_mode(mode, width), "{device} lacks {mode:?} for floats of {width} bits");
+            ensure!(
+                self.adapter.has_float_mode(mode, width),
+                "{device} lacks {mode:?} for floats of {width} bits"
+            );
         }
         self.allow_wide_subgroup_types(binary);
         Ok(())
@@ -61,14 +71,21 @@ impl<'a> Features<'a> {
 
     pub fn enable_in<'b>(&'b mut self, info: vk::DeviceCreateInfo<'b>) -> vk::DeviceCreateInfo<'b> {
         self.extension_pointers = self.extensions.iter().map(|name| name.as_ptr()).collect();
-        let info = info.enabled_features(&self.core).enabled_extension_names(&self.extension_pointers);
-        self.groups.iter_mut().fold(info, |info, group| info.push_next(group.as_mut()))
+        let info = info
+            .enabled_features(&self.core)
+            .enabled_extension_names(&self.extension_pointers);
+        self.groups
+            .iter_mut()
+            .fold(info, |info, group| info.push_next(group.as_mut()))
     }
 
     fn check_version(&self, binary: &Binary) -> Result<()> {
         let (version, device) = (binary.version(), self.adapter.name());
         let needed = version.vulkan_minor();
-        ensure!(self.adapter.vulkan_minor() >= needed, "SPIR-V {version} needs Vulkan 1.{needed}, which {device} lacks");
+        ensure!(
+            self.adapter.vulkan_minor() >= needed,
+            "SPIR-V {version} needs Vulkan 1.{needed}, which {device} lacks"
+        );
         Ok(())
     }
 
@@ -125,8 +142,14 @@ impl<'a> Features<'a> {
     /// feature is enabled where a module might have one and the device offers it.
     fn allow_wide_subgroup_types(&mut self, binary: &Binary) {
         use Capability::{Float16, Int8, Int16, Int64};
-        let has_types = binary.capabilities().iter().any(|c| matches!(c, Int8 | Int16 | Int64 | Float16));
-        let has_groups = binary.capabilities().iter().any(|c| format!("{c:?}").starts_with("GroupNon"));
+        let has_types = binary
+            .capabilities()
+            .iter()
+            .any(|c| matches!(c, Int8 | Int16 | Int64 | Float16));
+        let has_groups = binary
+            .capabilities()
+            .iter()
+            .any(|c| format!("{c:?}").starts_with("GroupNon"));
         let mut enable = || -> Result<()> {
             require!(
                 self,
@@ -141,7 +164,11 @@ impl<'a> Features<'a> {
 
     fn extension(&mut self, name: &'static CStr) -> Result<()> {
         if !self.extensions.contains(&name) {
-            ensure!(self.adapter.has_extension(name), "it lacks {}", name.to_string_lossy());
+            ensure!(
+                self.adapter.has_extension(name),
+                "it lacks {}",
+                name.to_string_lossy()
+            );
             self.extensions.push(name);
         }
         Ok(())
@@ -149,14 +176,21 @@ impl<'a> Features<'a> {
 
     fn subgroup(&self, operations: Subgroup) -> Result<()> {
         let offered = self.adapter.subgroups().supported_operations;
-        ensure!(offered.contains(operations), "it lacks {operations:?} subgroup operations");
+        ensure!(
+            offered.contains(operations),
+            "it lacks {operations:?} subgroup operations"
+        );
         Ok(())
     }
 
     fn core(&mut self, name: &str, field: Field<vk::PhysicalDeviceFeatures>) -> Result<()> {
         let adapter = self.adapter;
         // SAFETY: the physical device belongs to the instance.
-        let mut offered = unsafe { adapter.instance().get_physical_device_features(adapter.physical) };
+        let mut offered = unsafe {
+            adapter
+                .instance()
+                .get_physical_device_features(adapter.physical)
+        };
         enable(name, field, &mut offered, &mut self.core)
     }
 
@@ -164,17 +198,30 @@ impl<'a> Features<'a> {
         let (adapter, mut offered) = (self.adapter, T::default());
         let mut query = vk::PhysicalDeviceFeatures2::default().push_next(&mut offered);
         // SAFETY: `require!` has checked that the device has the extension that defines `T`.
-        unsafe { adapter.instance().get_physical_device_features2(adapter.physical, &mut query) };
+        unsafe {
+            adapter
+                .instance()
+                .get_physical_device_features2(adapter.physical, &mut query)
+        };
         enable(name, field, &mut offered, self.group())
     }
 
     /// A structure may occur in the chain only once.
     fn group<T: Group + Default>(&mut self) -> &mut T {
-        if !self.groups.iter().any(|group| (group.as_ref() as &dyn Any).is::<T>()) {
+        if !self
+            .groups
+            .iter()
+            .any(|group| (group.as_ref() as &dyn Any).is::<T>())
+        {
             self.groups.push(Box::<T>::default());
         }
-        let mut groups = self.groups.iter_mut().map(|group| group.as_mut() as &mut dyn Any);
-        groups.find_map(<dyn Any>::downcast_mut).expect("added above")
+        let mut groups = self
+            .groups
+            .iter_mut()
+            .map(|group| group.as_mut() as &mut dyn Any);
+        groups
+            .find_map(<dyn Any>::downcast_mut)
+            .expect("added above")
     }
 }
 

@@ -7,9 +7,9 @@ mod commands;
 mod device;
 mod features;
 mod limits;
-mod offer;
 mod pipeline;
 mod session;
+mod target;
 mod timer;
 
 pub use adapter::Adapter;

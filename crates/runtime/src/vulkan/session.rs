@@ -31,9 +31,18 @@ impl Session {
         // SAFETY: the binary is valid, and the device has the features that it needs.
         let module = unsafe {
             let created = device.raw.create_shader_module(&info, None);
-            device.own(Lifetime::Session, created, ash::Device::destroy_shader_module)?
+            device.own(
+                Lifetime::Session,
+                created,
+                ash::Device::destroy_shader_module,
+            )?
         };
-        Ok(Self { device, binary, module, pipelines: HashMap::new() })
+        Ok(Self {
+            device,
+            binary,
+            module,
+            pipelines: HashMap::new(),
+        })
     }
 }
 
@@ -56,16 +65,27 @@ impl Driver for Session {
             let entry = self.binary.entry_point(&launch.entry)?;
             bound.push(limits::check(&device.adapter, launch, entry, contents)?);
             if let Entry::Vacant(free) = self.pipelines.entry(launch.entry.clone()) {
-                free.insert(Pipeline::compile(device, self.module, &launch.entry, &entry.resources)?);
+                free.insert(Pipeline::compile(
+                    device,
+                    self.module,
+                    &launch.entry,
+                    &entry.resources,
+                )?);
             }
         }
 
         // The rounds of a loop bind the same buffers to the same kernel, and so share their sets.
-        let buffers = contents.iter().map(|bytes| Buffer::new(device, bytes)).collect::<Result<Vec<_>>>()?;
+        let buffers = contents
+            .iter()
+            .map(|bytes| Buffer::new(device, bytes))
+            .collect::<Result<Vec<_>>>()?;
         let mut sets = HashMap::new();
         for (launch, positions) in launches.iter().zip(&bound) {
             if let Entry::Vacant(free) = sets.entry((&launch.entry, positions)) {
-                let own: Vec<_> = positions.iter().map(|&position| &buffers[position]).collect();
+                let own: Vec<_> = positions
+                    .iter()
+                    .map(|&position| &buffers[position])
+                    .collect();
                 free.insert(self.pipelines[&launch.entry].bind(device, &own)?);
             }
         }
@@ -76,17 +96,32 @@ impl Driver for Session {
             let commands = Commands::begin(device)?;
             commands.upload(&buffers);
             for (number, (launch, positions)) in launches.iter().zip(&bound).enumerate() {
-                let (pipeline, sets) = (&self.pipelines[&launch.entry], &sets[&(&launch.entry, positions)]);
-                timer.around(&commands, number, || commands.dispatch(pipeline, sets, launch));
+                let (pipeline, sets) = (
+                    &self.pipelines[&launch.entry],
+                    &sets[&(&launch.entry, positions)],
+                );
+                timer.around(&commands, number, || {
+                    commands.dispatch(pipeline, sets, launch)
+                });
             }
             if round == rounds {
                 commands.download(&buffers);
             }
             let (submission, wait) = commands.submit_and_wait()?;
-            timings.push(Timing { launches: timer.read()?, submission, wait });
+            timings.push(Timing {
+                launches: timer.read()?,
+                submission,
+                wait,
+            });
         }
 
-        let unpadded = buffers.into_iter().zip(contents).map(|(buffer, first)| buffer.into_bytes()[..first.len()].into());
-        Ok(Outcome { buffers: unpadded.collect(), timings })
+        let unpadded = buffers
+            .into_iter()
+            .zip(contents)
+            .map(|(buffer, first)| buffer.into_bytes()[..first.len()].into());
+        Ok(Outcome {
+            buffers: unpadded.collect(),
+            timings,
+        })
     }
 }

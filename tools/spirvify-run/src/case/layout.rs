@@ -27,16 +27,24 @@ impl Layout {
 
     /// The scalars from the start of the buffer to the end of the view, gaps included.
     pub fn scalar_count(&self) -> u64 {
-        self.view.extent().saturating_mul(self.scalars_per_element())
+        self.view
+            .extent()
+            .saturating_mul(self.scalars_per_element())
     }
 
     pub fn encode(&self, values: &[BigUint], memory: Memory) -> Vec<u8> {
         let mut bytes = vec![0; self.byte_count(memory) as usize];
         for (index, value) in (0..).zip(values) {
             let start = self.bit_offset(index, memory);
-            for (digit, at) in value.iter_u32_digits().zip((start as usize / 8..).step_by(4)) {
+            for (digit, at) in value
+                .iter_u32_digits()
+                .zip((start as usize / 8..).step_by(4))
+            {
                 let shifted = (u64::from(digit) << (start % 8)).to_le_bytes();
-                bytes[at..].iter_mut().zip(shifted).for_each(|(byte, bits)| *byte |= bits);
+                bytes[at..]
+                    .iter_mut()
+                    .zip(shifted)
+                    .for_each(|(byte, bits)| *byte |= bits);
             }
         }
         bytes
@@ -51,7 +59,9 @@ impl Layout {
             let covering = &bytes[(start / 8) as usize..(start + width).div_ceil(8) as usize];
             // Most scalars fit a word, which is much quicker.
             if covering.len() <= 8 {
-                let word = covering.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
+                let word = covering
+                    .iter()
+                    .rfold(0, |word, &byte| word << 8 | u64::from(byte));
                 return (word >> (start % 8) & u64::MAX >> (64 - width)).into();
             }
             (BigUint::from_bytes_le(covering) >> (start % 8)) & &mask
@@ -69,14 +79,26 @@ impl Layout {
 
     /// Whether these are as many bytes as the device's buffer has.
     pub(super) fn holds(&self, bytes: &[u8]) -> bool {
-        let is_sane = self.argument.lanes.iter().all(|lanes| (1..=u32::MAX.into()).contains(lanes));
-        is_sane && self.scalar_count() <= 8 * bytes.len() as u64 && self.byte_count(Memory::Device) == bytes.len() as u64
+        let is_sane = self
+            .argument
+            .lanes
+            .iter()
+            .all(|lanes| (1..=u32::MAX.into()).contains(lanes));
+        is_sane
+            && self.scalar_count() <= 8 * bytes.len() as u64
+            && self.byte_count(Memory::Device) == bytes.len() as u64
     }
 
     /// Such as `[1, 2]`, or `[1, 2] lane 3` where an element has several scalars.
     pub(super) fn describe(&self, index: u64) -> String {
-        let (element, part) = (index / self.scalars_per_element(), index % self.scalars_per_element());
-        let place = self.view.indices_of(element).map_or_else(|| format!("element {element}"), |at| format!("{at:?}"));
+        let (element, part) = (
+            index / self.scalars_per_element(),
+            index % self.scalars_per_element(),
+        );
+        let place = self
+            .view
+            .indices_of(element)
+            .map_or_else(|| format!("element {element}"), |at| format!("{at:?}"));
         match self.argument.number {
             _ if self.is_vector() => format!("{place} lane {part}"),
             Element::Complex(_) => format!("{place} {}", ["re", "im"][part as usize]),
@@ -93,8 +115,16 @@ impl Layout {
     }
 
     fn scalars_per_element(&self) -> u64 {
-        let parts = if let Element::Complex(_) = self.argument.number { 2 } else { 1 };
-        self.argument.lanes.iter().copied().fold(parts, u64::saturating_mul)
+        let parts = if let Element::Complex(_) = self.argument.number {
+            2
+        } else {
+            1
+        };
+        self.argument
+            .lanes
+            .iter()
+            .copied()
+            .fold(parts, u64::saturating_mul)
     }
 
     /// This states LLVM's rules by itself, and so is a check on the compiler's `Slots`: a vector is padded to
@@ -126,8 +156,14 @@ mod tests {
     /// The bytes of a buffer that holds 1, 2, 3 and so on.
     fn counting(count: usize, lanes: &[usize], element: &str, memory: Memory) -> Vec<u8> {
         let ty = MemRefType::dense(VectorType::new(element.parse().unwrap(), lanes), &[count]);
-        let layout = Layout { argument: Argument::new(String::new(), &ty, false), view: View::new(&ty, &[]).unwrap() };
-        assert_eq!(layout.byte_count(Memory::Device), (count as u64 * layout.argument.element_bits).div_ceil(8));
+        let layout = Layout {
+            argument: Argument::new(String::new(), &ty, false),
+            view: View::new(&ty, &[]).unwrap(),
+        };
+        assert_eq!(
+            layout.byte_count(Memory::Device),
+            (count as u64 * layout.argument.element_bits).div_ceil(8)
+        );
 
         let values: Vec<_> = (1..=layout.scalar_count()).map(BigUint::from).collect();
         let bytes = layout.encode(&values, memory);
@@ -143,8 +179,14 @@ mod tests {
 
     #[test]
     fn odd_sizes_are_padded() {
-        assert_eq!(counting(2, &[], "i24", Memory::Device), [1, 0, 0, 0, 2, 0, 0, 0]);
-        assert_eq!(counting(1, &[2, 3], "i8", Memory::Device), [1, 2, 3, 0, 4, 5, 6, 0]);
+        assert_eq!(
+            counting(2, &[], "i24", Memory::Device),
+            [1, 0, 0, 0, 2, 0, 0, 0]
+        );
+        assert_eq!(
+            counting(1, &[2, 3], "i8", Memory::Device),
+            [1, 2, 3, 0, 4, 5, 6, 0]
+        );
         assert_eq!(counting(1, &[], "i300", Memory::Cpu).len(), 48);
         assert_eq!(counting(1, &[], "complex<f16>", Memory::Cpu), [1, 0, 2, 0]);
     }

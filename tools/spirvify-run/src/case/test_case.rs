@@ -28,16 +28,38 @@ impl Case {
     /// Why the expected values do not hold on this driver, if they do not.
     pub fn reason_to_skip(&self, driver: &dyn Driver) -> Option<String> {
         let (assumed, has) = (self.subgroup_size?, driver.subgroup_size()?);
-        (assumed != has).then(|| format!("it assumes subgroups of {assumed}, but {} has {has}", driver.name()))
+        (assumed != has).then(|| {
+            format!(
+                "it assumes subgroups of {assumed}, but {} has {has}",
+                driver.name()
+            )
+        })
     }
 
     /// Runs the program, and compares. `runner` is what a difference calls the driver.
-    pub fn run(&self, program: &Program, driver: &mut dyn Driver, rounds: u32, runner: &str) -> Result<Vec<Timing>> {
+    pub fn run(
+        &self,
+        program: &Program,
+        driver: &mut dyn Driver,
+        rounds: u32,
+        runner: &str,
+    ) -> Result<Vec<Timing>> {
         let mut arguments = Vec::new();
         for (layout, bytes) in self.layouts.iter().zip(&self.inputs) {
-            arguments.push(HostBuffer { bytes: Cow::Borrowed(bytes), view: layout.view.clone() });
+            arguments.push(HostBuffer {
+                bytes: Cow::Borrowed(bytes),
+                view: layout.view.clone(),
+            });
         }
-        let outcome = execute(program, driver, &arguments, Settings { grid: self.grid, rounds })?;
+        let outcome = execute(
+            program,
+            driver,
+            &arguments,
+            Settings {
+                grid: self.grid,
+                rounds,
+            },
+        )?;
         self.compare(&outcome.buffers, runner)?;
         Ok(outcome.timings)
     }
@@ -55,10 +77,24 @@ impl Case {
 
     /// A stored case may be damaged, and its sizes must not lead outside a buffer.
     pub(super) fn check_sizes(&self) -> Result<()> {
-        let fits = |position: usize, bytes: &[u8]| self.layouts.get(position).is_some_and(|layout| layout.holds(bytes));
-        let inputs_fit = self.inputs.iter().enumerate().all(|(position, bytes)| fits(position, bytes));
-        let results_fit = self.expected.iter().all(|expected| fits(expected.position, &expected.bytes));
-        ensure!(self.inputs.len() == self.layouts.len() && inputs_fit && results_fit, "its buffers do not fit their types");
+        let fits = |position: usize, bytes: &[u8]| {
+            self.layouts
+                .get(position)
+                .is_some_and(|layout| layout.holds(bytes))
+        };
+        let inputs_fit = self
+            .inputs
+            .iter()
+            .enumerate()
+            .all(|(position, bytes)| fits(position, bytes));
+        let results_fit = self
+            .expected
+            .iter()
+            .all(|expected| fits(expected.position, &expected.bytes));
+        ensure!(
+            self.inputs.len() == self.layouts.len() && inputs_fit && results_fit,
+            "its buffers do not fit their types"
+        );
         Ok(())
     }
 }

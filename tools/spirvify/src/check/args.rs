@@ -49,12 +49,25 @@ pub enum Via {
 pub fn supervise(args: &CheckArgs) -> Result<Verdict> {
     let mut flags = args.device.flags();
     flags.push(format!("--seed={}", args.seed));
-    flags.extend(args.target.iter().map(|target| format!("--target={target}")));
-    flags.extend(args.passes.iter().map(|passes| format!("--passes={passes}")));
+    flags.extend(
+        args.target
+            .iter()
+            .map(|target| format!("--target={target}")),
+    );
+    flags.extend(
+        args.passes
+            .iter()
+            .map(|passes| format!("--passes={passes}")),
+    );
     flags.extend(args.entry.iter().map(|entry| format!("--entry={entry}")));
     flags.push(match &args.export {
         Some(folder) => format!("--export={folder}"),
         None => format!("--via={:?}", args.via).to_lowercase(),
     });
-    supervisor::supervise(&args.files, &flags, Duration::from_secs(args.timeout), false)
+    supervisor::supervise(
+        &args.files,
+        &flags,
+        Duration::from_secs(args.timeout),
+        false,
+    )
 }

@@ -20,10 +20,19 @@ pub struct Code<'c> {
 }
 
 impl<'c> Code<'c> {
-    pub fn select(compiler: &'c Compiler, mut module: Module<'c>, entry: Option<&str>) -> Result<Self> {
+    pub fn select(
+        compiler: &'c Compiler,
+        mut module: Module<'c>,
+        entry: Option<&str>,
+    ) -> Result<Self> {
         let selection = select::run(&mut module.root(), entry, Some(REFERENCE));
         let selection = selection.ok_or_else(|| compiler.context.take_diagnostics())?;
-        Ok(Self { compiler, module, form: selection.form, entries: selection.entries })
+        Ok(Self {
+            compiler,
+            module,
+            form: selection.form,
+            entries: selection.entries,
+        })
     }
 
     /// The name of the function or the kernel that runs.
@@ -31,7 +40,10 @@ impl<'c> Code<'c> {
         match &self.entries[..] {
             [only] => Ok(only),
             all if all.iter().any(|name| name == "main") => Ok("main"),
-            all => bail!("no kernel is named @main; choose one with --entry: {}", all.join(", ")),
+            all => bail!(
+                "no kernel is named @main; choose one with --entry: {}",
+                all.join(", ")
+            ),
         }
     }
 
@@ -49,7 +61,8 @@ impl<'c> Code<'c> {
         if reference_in(source).is_some() {
             return Ok(Some(REFERENCE));
         }
-        let runs_on_cpu = self.form == Form::Function && !launches::has_launch(self.module.operation());
+        let runs_on_cpu =
+            self.form == Form::Function && !launches::has_launch(self.module.operation());
         Ok(runs_on_cpu.then_some(self.entry()?))
     }
 
@@ -59,7 +72,9 @@ impl<'c> Code<'c> {
         let reference = reference_in(source);
         let function = match self.form {
             Form::Function => Symbols::of(root).named(entry),
-            Form::GpuModule => root.children().find_map(|kernels| Symbols::of(kernels).named(entry)),
+            Form::GpuModule => root
+                .children()
+                .find_map(|kernels| Symbols::of(kernels).named(entry)),
             Form::SpirvModule => reference,
         };
         let Some(function) = function else {
@@ -68,9 +83,15 @@ impl<'c> Code<'c> {
 
         let (arguments, results) = function.signature();
         let name = function.symbol_name().unwrap_or_default();
-        ensure!(results.is_empty(), "@{name} returns a value, which a kernel cannot; store it in a memref argument");
+        ensure!(
+            results.is_empty(),
+            "@{name} returns a value, which a kernel cannot; store it in a memref argument"
+        );
         if let Some(reference) = reference {
-            ensure!(reference.signature() == function.signature(), "@{REFERENCE} and @{entry} must have the same type");
+            ensure!(
+                reference.signature() == function.signature(),
+                "@{REFERENCE} and @{entry} must have the same type"
+            );
         }
         Ok(arguments)
     }
@@ -83,11 +104,17 @@ impl<'c> Code<'c> {
 
         let mut module = self.module.clone();
         let program = self.compiler.compile(&mut module, &options)?;
-        let program = if self.form == Form::Function { program } else { program.only_kernel(entry)? };
+        let program = if self.form == Form::Function {
+            program
+        } else {
+            program.only_kernel(entry)?
+        };
         Ok((program, module))
     }
 }
 
 fn reference_in<'a>(source: &'a Module<'_>) -> Option<Operation<'a>> {
-    Symbols::of(source.operation()).named(REFERENCE).filter(|op| op.name() == "func.func")
+    Symbols::of(source.operation())
+        .named(REFERENCE)
+        .filter(|op| op.name() == "func.func")
 }

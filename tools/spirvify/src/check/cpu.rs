@@ -47,11 +47,21 @@ const TO_LLVM: &[&str] = &[
     "reconcile-unrealized-casts",
 ];
 
-const LIBRARIES: [&str; 3] = ["mlir_c_runner_utils", "mlir_float16_utils", "mlir_apfloat_wrappers"];
+const LIBRARIES: [&str; 3] = [
+    "mlir_c_runner_utils",
+    "mlir_float16_utils",
+    "mlir_apfloat_wrappers",
+];
 
 /// Returns the final contents of the buffers, as the device would have them. `function` takes the case's arguments.
-pub fn run(context: &OwnedContext, source: &Module<'_>, function: &str, case: &Case) -> Result<Vec<Vec<u8>>> {
-    let libraries = LIBRARIES.map(|name| format!("{}/lib/lib{name}.so", env!("MLIR_SYS_220_PREFIX")));
+pub fn run(
+    context: &OwnedContext,
+    source: &Module<'_>,
+    function: &str,
+    case: &Case,
+) -> Result<Vec<Vec<u8>>> {
+    let libraries =
+        LIBRARIES.map(|name| format!("{}/lib/lib{name}.so", env!("MLIR_SYS_220_PREFIX")));
     let mut module = source.clone();
     keep_only(&mut module, function)?;
     context.check(lower(&mut module))?;
@@ -59,7 +69,11 @@ pub fn run(context: &OwnedContext, source: &Module<'_>, function: &str, case: &C
 
     let (mut memory, mut descriptors) = (Vec::new(), Vec::new());
     for (layout, bytes) in case.layouts.iter().zip(&case.inputs) {
-        let buffer = memory.push_mut(Aligned::new(&layout.convert(bytes, Memory::Device, Memory::Cpu)));
+        let buffer = memory.push_mut(Aligned::new(&layout.convert(
+            bytes,
+            Memory::Device,
+            Memory::Cpu,
+        )));
         descriptors.push(descriptor(&layout.view, buffer));
     }
     // Each argument is passed by its address, and each field of a descriptor is an argument.
@@ -67,7 +81,11 @@ pub fn run(context: &OwnedContext, source: &Module<'_>, function: &str, case: &C
     for (layout, descriptor) in case.layouts.iter().zip(&mut descriptors) {
         match layout.argument.scalar {
             true => arguments.push(descriptor[0] as *mut u8),
-            false => arguments.extend(descriptor.iter_mut().map(|field| std::ptr::from_mut(field).cast())),
+            false => arguments.extend(
+                descriptor
+                    .iter_mut()
+                    .map(|field| std::ptr::from_mut(field).cast()),
+            ),
         }
     }
     #[allow(unsafe_code)]
@@ -76,7 +94,9 @@ pub fn run(context: &OwnedContext, source: &Module<'_>, function: &str, case: &C
     let ran = unsafe { jit.call(function, &mut arguments) };
     ensure!(ran, "@{function} cannot be linked");
     let results = case.layouts.iter().zip(&mut memory);
-    Ok(results.map(|(layout, memory)| layout.convert(memory.bytes(), Memory::Cpu, Memory::Device)).collect())
+    Ok(results
+        .map(|(layout, memory)| layout.convert(memory.bytes(), Memory::Cpu, Memory::Device))
+        .collect())
 }
 
 /// Removes the device code, and leaves to `symbol-dce` all that the function does not reach.
@@ -109,15 +129,24 @@ fn lower(module: &mut Module<'_>) -> bool {
 }
 
 fn has_type(module: &Module<'_>, is_wanted: impl Fn(Type<'_>) -> bool) -> bool {
-    module.operation().contains(|op| op.results().any(|result| is_wanted(result.ty())))
+    module
+        .operation()
+        .contains(|op| op.results().any(|result| is_wanted(result.ty())))
 }
 
 fn is_tiny_float(ty: Type<'_>) -> bool {
-    ty.element().float_format().is_some_and(|format| format.width() < 16)
+    ty.element()
+        .float_format()
+        .is_some_and(|format| format.width() < 16)
 }
 
 /// The allocated and aligned pointers, the offset, the sizes and the strides.
 fn descriptor(view: &View, memory: &mut Aligned) -> Vec<u64> {
     let address = memory.bytes().as_mut_ptr() as u64;
-    [&[address, address, view.offset][..], &view.sizes, &view.strides].concat()
+    [
+        &[address, address, view.offset][..],
+        &view.sizes,
+        &view.strides,
+    ]
+    .concat()
 }

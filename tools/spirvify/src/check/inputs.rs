@@ -15,20 +15,31 @@ const MOST_SCALARS: u64 = 1 << 26;
 
 /// The case with all that the header states. Inputs that it leaves open are random.
 pub fn case_of(types: &[Type<'_>], header: &Header, seed: u64) -> Result<Case> {
-    let named = header.inputs.keys().chain(header.expected.keys()).chain(header.dynamic.keys()).max();
+    let named = header
+        .inputs
+        .keys()
+        .chain(header.expected.keys())
+        .chain(header.dynamic.keys())
+        .max();
     if let Some(position) = named.filter(|&&position| position >= types.len()) {
-        bail!("the header names argument {position}, but there are {} arguments", types.len());
+        bail!(
+            "the header names argument {position}, but there are {} arguments",
+            types.len()
+        );
     }
 
     let mut random = Rng::with_seed(seed);
     let (mut layouts, mut inputs, mut expected) = (Vec::new(), Vec::new(), Vec::new());
     for (position, &ty) in types.iter().enumerate() {
         let dynamic = header.dynamic.get(&position).map_or(&[][..], Vec::as_slice);
-        let layout = layout_of(ty, dynamic).with_context(|| format!("argument {position} ({ty})"))?;
+        let layout =
+            layout_of(ty, dynamic).with_context(|| format!("argument {position} ({ty})"))?;
 
         let given = stated("input", position, &header.inputs, &layout)?;
         let given = given.unwrap_or_else(|| vec![None; layout.scalar_count() as usize]);
-        let or_random = |value: Option<_>| value.unwrap_or_else(|| random_value(layout.number(), header, &mut random));
+        let or_random = |value: Option<_>| {
+            value.unwrap_or_else(|| random_value(layout.number(), header, &mut random))
+        };
         let values: Vec<_> = given.into_iter().map(or_random).collect();
         inputs.push(layout.encode(&values, Memory::Device).into());
 
@@ -37,23 +48,62 @@ pub fn case_of(types: &[Type<'_>], header: &Header, seed: u64) -> Result<Case> {
         }
         layouts.push(layout);
     }
-    Ok(Case { layouts, inputs, expected, tolerance: header.tolerance, grid: None, subgroup_size: header.subgroup_size })
+    Ok(Case {
+        layouts,
+        inputs,
+        expected,
+        tolerance: header.tolerance,
+        grid: None,
+        subgroup_size: header.subgroup_size,
+    })
 }
 
 fn layout_of(ty: Type<'_>, dynamic: &[u32]) -> Result<Layout> {
     let (argument, buffer) = describe_argument(ty)?;
-    let layout = Layout { argument, view: View::new(&buffer, dynamic)? };
-    ensure!(layout.scalar_count() <= MOST_SCALARS, "a buffer may have at most {MOST_SCALARS} scalars");
+    let layout = Layout {
+        argument,
+        view: View::new(&buffer, dynamic)?,
+    };
+    ensure!(
+        layout.scalar_count() <= MOST_SCALARS,
+        "a buffer may have at most {MOST_SCALARS} scalars"
+    );
     Ok(layout)
 }
 
 /// Reads an argument's line, in which one value stands for all and `_` for any.
-fn stated(key: &str, position: usize, lines: &PerArgument<String>, layout: &Layout) -> Result<Option<Vec<Option<BigUint>>>> {
-    let Some(words) = lines.get(&position) else { return Ok(None) };
-    let (line, count, ty) = (format!("`{key} {position}`"), layout.scalar_count() as usize, &layout.argument.ty);
-    ensure!(words.len() == 1 || words.len() == count, "{line} has {} values, but {ty} has {count}", words.len());
-    let value = |word: &String| (word != "_").then(|| layout.number().parse(word)).transpose();
-    words.iter().cycle().take(count).map(value).collect::<Result<_>>().map(Some).context(line)
+fn stated(
+    key: &str,
+    position: usize,
+    lines: &PerArgument<String>,
+    layout: &Layout,
+) -> Result<Option<Vec<Option<BigUint>>>> {
+    let Some(words) = lines.get(&position) else {
+        return Ok(None);
+    };
+    let (line, count, ty) = (
+        format!("`{key} {position}`"),
+        layout.scalar_count() as usize,
+        &layout.argument.ty,
+    );
+    ensure!(
+        words.len() == 1 || words.len() == count,
+        "{line} has {} values, but {ty} has {count}",
+        words.len()
+    );
+    let value = |word: &String| {
+        (word != "_")
+            .then(|| layout.number().parse(word))
+            .transpose()
+    };
+    words
+        .iter()
+        .cycle()
+        .take(count)
+        .map(value)
+        .collect::<Result<_>>()
+        .map(Some)
+        .context(line)
 }
 
 fn random_value(number: Number, header: &Header, random: &mut Rng) -> BigUint {
@@ -71,8 +121,12 @@ fn random_value(number: Number, header: &Header, random: &mut Rng) -> BigUint {
 
 fn random_float(header: &Header, random: &mut Rng) -> f64 {
     let [low, high] = header.floats;
-    let special = random.choice(&header.special).filter(|_| random.u8(..3) == 0);
-    special.copied().unwrap_or_else(|| low + (high - low) * random.f64())
+    let special = random
+        .choice(&header.special)
+        .filter(|_| random.u8(..3) == 0);
+    special
+        .copied()
+        .unwrap_or_else(|| low + (high - low) * random.f64())
 }
 
 /// At least `count` bits.
@@ -89,7 +143,9 @@ mod tests {
     fn random_integers_cover_their_range_and_no_more() {
         let (header, mut random) = (Header::parse("// ints: -1 1").unwrap(), Rng::with_seed(0));
         let i128 = Number::Integer { width: 128 };
-        let seen: BTreeSet<_> = (0..100).map(|_| i128.show(&random_value(i128, &header, &mut random))).collect();
+        let seen: BTreeSet<_> = (0..100)
+            .map(|_| i128.show(&random_value(i128, &header, &mut random)))
+            .collect();
         assert_eq!(Vec::from_iter(seen), ["-1", "0", "1"]);
     }
 }

@@ -39,8 +39,14 @@ impl Llvm {
 
 /// Upstream's conversion keeps a variable's slot only in its name: `a_descriptor_set0_binding1`.
 fn slot_in(name: &str) -> Option<Slot> {
-    let (set, binding) = name.rsplit_once("_descriptor_set")?.1.split_once("_binding")?;
-    Some(Slot { set: set.parse().ok()?, binding: binding.parse().ok()? })
+    let (set, binding) = name
+        .rsplit_once("_descriptor_set")?
+        .1
+        .split_once("_binding")?;
+    Some(Slot {
+        set: set.parse().ok()?,
+        binding: binding.parse().ok()?,
+    })
 }
 
 impl Driver for Llvm {
@@ -48,31 +54,64 @@ impl Driver for Llvm {
         "LLVM".into()
     }
 
-    fn run(&mut self, launches: &[Launch], contents: &[&[u8]], _rounds: u32) -> Result<Outcome<'_>> {
-        let [launch] = launches else { bail!("only one kernel can run without a driver") };
+    fn run(
+        &mut self,
+        launches: &[Launch],
+        contents: &[&[u8]],
+        _rounds: u32,
+    ) -> Result<Outcome<'_>> {
+        let [launch] = launches else {
+            bail!("only one kernel can run without a driver")
+        };
         let is_alone = [launch.workgroups, launch.workgroup_size] == [[1; 3]; 2];
-        ensure!(is_alone, "only a kernel of one invocation can run without a driver");
+        ensure!(
+            is_alone,
+            "only a kernel of one invocation can run without a driver"
+        );
 
         let mut memory: Vec<_> = contents.iter().map(|bytes| Aligned::new(bytes)).collect();
         let mut pushed = Aligned::new(&launch.push_constants);
         for (name, slot) in &self.externals {
-            let bound = launch.bindings.iter().find(|(given, _)| Some(*given) == *slot);
-            ensure!(bound.is_some() == slot.is_some(), "no buffer is bound to {name}");
-            self.jit.define(name, bound.map_or(&mut pushed, |&(_, buffer)| &mut memory[buffer]).bytes().as_mut_ptr());
+            let bound = launch
+                .bindings
+                .iter()
+                .find(|(given, _)| Some(*given) == *slot);
+            ensure!(
+                bound.is_some() == slot.is_some(),
+                "no buffer is bound to {name}"
+            );
+            self.jit.define(
+                name,
+                bound
+                    .map_or(&mut pushed, |&(_, buffer)| &mut memory[buffer])
+                    .bytes()
+                    .as_mut_ptr(),
+            );
         }
         let value = |parameter: &Parameter| match parameter {
-            Parameter::Buffer(number) => Aligned::new(&(memory[*number].bytes().as_mut_ptr() as usize).to_ne_bytes()),
+            Parameter::Buffer(number) => {
+                Aligned::new(&(memory[*number].bytes().as_mut_ptr() as usize).to_ne_bytes())
+            }
             Parameter::Value(bytes) => Aligned::new(bytes),
         };
         let mut values: Vec<_> = launch.parameters.iter().map(value).collect();
-        let mut arguments: Vec<_> = values.iter_mut().map(|value| value.bytes().as_mut_ptr()).collect();
+        let mut arguments: Vec<_> = values
+            .iter_mut()
+            .map(|value| value.bytes().as_mut_ptr())
+            .collect();
         #[allow(unsafe_code)]
         // SAFETY: the arguments are the kernel's own. As on the CPU, running the user's program is the
         // purpose of this process, and its supervisor reports a crash.
         let ran = unsafe { self.jit.call(&launch.entry, &mut arguments) };
         ensure!(ran, "@{} cannot be linked", launch.entry);
 
-        let results = contents.iter().zip(&mut memory).map(|(first, memory)| memory.bytes()[..first.len()].to_vec().into());
-        Ok(Outcome { buffers: results.collect(), timings: Vec::new() })
+        let results = contents
+            .iter()
+            .zip(&mut memory)
+            .map(|(first, memory)| memory.bytes()[..first.len()].to_vec().into());
+        Ok(Outcome {
+            buffers: results.collect(),
+            timings: Vec::new(),
+        })
     }
 }

@@ -49,12 +49,19 @@ impl TargetRuns<'_> {
     }
 
     /// A function with parallel loops is checked twice: on one invocation, and on the grid.
-    fn check_target(&self, name: Option<&TargetName>, exported: &mut Vec<StoredProgram>) -> Verdict {
+    fn check_target(
+        &self,
+        name: Option<&TargetName>,
+        exported: &mut Vec<StoredProgram>,
+    ) -> Verdict {
         let label = name.map_or("its own target".into(), TargetName::to_string);
         if name.is_some_and(|name| self.header.excludes(name)) {
             return skip(&self.subject(&label));
         }
-        let target = match name.map(|name| options::target_named(name, &self.devices)).transpose() {
+        let target = match name
+            .map(|name| options::target_named(name, &self.devices))
+            .transpose()
+        {
             Ok(target) => target,
             Err(error) => return report(&self.subject(&label), Err(error)),
         };
@@ -63,17 +70,31 @@ impl TargetRuns<'_> {
             let outcome = self.check_program(label, options, exported);
             outcome.unwrap_or_else(|error| report(&self.subject(label), Err(error)))
         };
-        let sequential = Options { target, sequential: true, verify: true, ..options::defaults() };
+        let sequential = Options {
+            target,
+            sequential: true,
+            verify: true,
+            ..options::defaults()
+        };
         let mut verdicts = vec![check(&label, sequential.clone())];
         if self.args.via == Via::Driver && self.code.has_parallel_loops() {
-            let distributed = Options { sequential: false, points: self.header.points, ..sequential };
+            let distributed = Options {
+                sequential: false,
+                points: self.header.points,
+                ..sequential
+            };
             verdicts.push(check(&format!("{label}, distributed"), distributed));
         }
         Verdict::of_all(verdicts)
     }
 
     /// The caller reports an error.
-    fn check_program(&self, label: &str, options: Options, exported: &mut Vec<StoredProgram>) -> Result<Verdict> {
+    fn check_program(
+        &self,
+        label: &str,
+        options: Options,
+        exported: &mut Vec<StoredProgram>,
+    ) -> Result<Verdict> {
         let subject = self.subject(label);
         announce(&format!("compiling for {label}"));
         let (program, finished) = self.code.compile(options)?;
@@ -83,10 +104,17 @@ impl TargetRuns<'_> {
         }
 
         let is_via_llvm = self.args.via == Via::Llvm;
-        let runner = if is_via_llvm { "LLVM".into() } else { program.binary.flavor().api.to_string() };
+        let runner = if is_via_llvm {
+            "LLVM".into()
+        } else {
+            program.binary.flavor().api.to_string()
+        };
         announce(&format!("running on {runner} for {label}"));
-        let mut driver: Box<dyn Driver> =
-            if is_via_llvm { Box::new(Llvm::new(self.context, finished)?) } else { self.devices.load(&program.binary)? };
+        let mut driver: Box<dyn Driver> = if is_via_llvm {
+            Box::new(Llvm::new(self.context, finished)?)
+        } else {
+            self.devices.load(&program.binary)?
+        };
         if let Some(reason) = self.case.reason_to_skip(&*driver) {
             return Ok(skip(&format!("{subject}: {reason}")));
         }

@@ -25,7 +25,10 @@ fn check_file(file: &Path, args: &CheckArgs) -> Result<Verdict> {
     let (name, bytes) = (files::name_of(file), files::read(file)?);
     let compiler = Compiler::default();
     let context = &compiler.context;
-    let source = compiler.parse(Source { name: &name, bytes: &bytes })?;
+    let source = compiler.parse(Source {
+        name: &name,
+        bytes: &bytes,
+    })?;
 
     // The expected values come from the source, so the passes run on a copy.
     let mut checked = source.clone();
@@ -47,11 +50,26 @@ fn check_file(file: &Path, args: &CheckArgs) -> Result<Verdict> {
     }
 
     let devices = args.device.open()?;
-    TargetRuns { file: &name, args, header: &header, code: &code, case: &case, context, devices }.check_all()
+    TargetRuns {
+        file: &name,
+        args,
+        header: &header,
+        code: &code,
+        case: &case,
+        context,
+        devices,
+    }
+    .check_all()
 }
 
 /// The inputs, and what the header and the CPU expect of them.
-fn make_case(context: &OwnedContext, source: &Module<'_>, code: &Code<'_>, header: &Header, seed: u64) -> Result<Case> {
+fn make_case(
+    context: &OwnedContext,
+    source: &Module<'_>,
+    code: &Code<'_>,
+    header: &Header,
+    seed: u64,
+) -> Result<Case> {
     let mut case = inputs::case_of(&code.argument_types(source)?, header, seed)?;
     // A function has its own grids.
     case.grid = (code.form != Form::Function).then_some(header.grid);
@@ -63,6 +81,9 @@ fn make_case(context: &OwnedContext, source: &Module<'_>, code: &Code<'_>, heade
             case.expected.push(Expected::computed(position, bytes));
         }
     }
-    ensure!(!case.expected.is_empty(), "nothing to compare with: add a func.func @{REFERENCE} or an `// expect N:` line");
+    ensure!(
+        !case.expected.is_empty(),
+        "nothing to compare with: add a func.func @{REFERENCE} or an `// expect N:` line"
+    );
     Ok(case)
 }

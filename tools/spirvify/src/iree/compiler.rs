@@ -30,15 +30,31 @@ pub struct IreeCompiler<'a> {
 
 impl<'a> IreeCompiler<'a> {
     pub fn new(flags: Vec<OsString>, scratch: &'a Path) -> Result<Self> {
-        for flag in flags.iter().map(|flag| flag.to_string_lossy()).filter(|flag| flag.starts_with('-')) {
+        for flag in flags
+            .iter()
+            .map(|flag| flag.to_string_lossy())
+            .filter(|flag| flag.starts_with('-'))
+        {
             let name = flag.trim_start_matches('-');
             let is_default = ["compile-mode=std", "output-format=vm-bytecode"].contains(&name);
-            if !is_default && RESERVED_FLAGS.iter().any(|reserved| name.starts_with(reserved)) {
-                bail!("{flag} cannot be used here: spirvify iree-compile chooses the phases, dumps and output format");
+            if !is_default
+                && RESERVED_FLAGS
+                    .iter()
+                    .any(|reserved| name.starts_with(reserved))
+            {
+                bail!(
+                    "{flag} cannot be used here: spirvify iree-compile chooses the phases, dumps and output format"
+                );
             }
         }
-        let program = env::var_os("SPIRVIFY_IREE_COMPILE").unwrap_or_else(|| "iree-compile".into()).into();
-        Ok(Self { program, flags, scratch })
+        let program = env::var_os("SPIRVIFY_IREE_COMPILE")
+            .unwrap_or_else(|| "iree-compile".into())
+            .into();
+        Ok(Self {
+            program,
+            flags,
+            scratch,
+        })
     }
 
     /// Compiles the executables, and returns the folder with their IR.
@@ -48,8 +64,13 @@ impl<'a> IreeCompiler<'a> {
         let mut command = self.command(model, &self.translated());
         command.args(["--compile-to=executable-targets", "--emit-mlir-bytecode"]);
         command.arg("--mlir-print-ir-tree-dir").arg(&dumps);
-        command.args([APPROXIMATION, CONVERSION].map(|pass| format!("--mlir-print-ir-before={pass}")));
-        self.run(command.args(["--mlir-print-op-generic", "--mlir-print-local-scope", "--mlir-print-debuginfo"]))?;
+        command
+            .args([APPROXIMATION, CONVERSION].map(|pass| format!("--mlir-print-ir-before={pass}")));
+        self.run(command.args([
+            "--mlir-print-op-generic",
+            "--mlir-print-local-scope",
+            "--mlir-print-debuginfo",
+        ]))?;
         Ok(dumps)
     }
 
@@ -57,14 +78,30 @@ impl<'a> IreeCompiler<'a> {
     pub fn finish(&self, objects: &Path) -> Result<Vec<u8>> {
         let module = self.scratch.join("module.vmfb");
         let mut command = self.command(&self.translated(), &module);
-        command.args(["--compile-from=executable-targets", "--iree-hal-substitute-executable-objects-from"]);
+        command.args([
+            "--compile-from=executable-targets",
+            "--iree-hal-substitute-executable-objects-from",
+        ]);
         self.run(command.arg(objects))?;
         fs::read(&module).context("iree-compile wrote no module")
     }
 
     fn version(&self) -> Option<String> {
-        let text = String::from_utf8(Command::new(&self.program).arg("--version").output().ok()?.stdout).ok()?;
-        Some(text.split_once("compiler version ")?.1.split_whitespace().next()?.to_owned())
+        let text = String::from_utf8(
+            Command::new(&self.program)
+                .arg("--version")
+                .output()
+                .ok()?
+                .stdout,
+        )
+        .ok()?;
+        Some(
+            text.split_once("compiler version ")?
+                .1
+                .split_whitespace()
+                .next()?
+                .to_owned(),
+        )
     }
 
     fn translated(&self) -> PathBuf {
@@ -73,7 +110,13 @@ impl<'a> IreeCompiler<'a> {
 
     fn command(&self, input: &Path, output: &Path) -> Command {
         let mut command = Command::new(&self.program);
-        command.arg(input).args(&self.flags).arg("-o").arg(output).stdin(Stdio::inherit()).stdout(Stdio::inherit());
+        command
+            .arg(input)
+            .args(&self.flags)
+            .arg("-o")
+            .arg(output)
+            .stdin(Stdio::inherit())
+            .stdout(Stdio::inherit());
         command
     }
 
@@ -84,14 +127,24 @@ impl<'a> IreeCompiler<'a> {
             format!("cannot run {program} (pip install iree-base-compiler, or set SPIRVIFY_IREE_COMPILE)")
         })?;
         let messages = String::from_utf8_lossy(&output.stderr);
-        messages.lines().filter(|line| !line.starts_with("NOTE: hal.executable")).for_each(|line| eprintln!("{line}"));
-        ensure!(output.status.success(), "{program} failed ({}); {}", output.status, self.versions());
+        messages
+            .lines()
+            .filter(|line| !line.starts_with("NOTE: hal.executable"))
+            .for_each(|line| eprintln!("{line}"));
+        ensure!(
+            output.status.success(),
+            "{program} failed ({}); {}",
+            output.status,
+            self.versions()
+        );
         Ok(())
     }
 
     /// For a message about a failure that another version of IREE could cause.
     pub fn versions(&self) -> String {
-        let found = self.version().unwrap_or_else(|| "of an unknown version".into());
+        let found = self
+            .version()
+            .unwrap_or_else(|| "of an unknown version".into());
         format!("this is IREE {found}, and spirvify is tested with {TESTED_VERSIONS}")
     }
 }

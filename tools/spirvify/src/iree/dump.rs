@@ -17,11 +17,17 @@ const OTHER_BACKENDS: &[&str] = &["metal", "webgpu"];
 
 /// A pattern for what IREE's newer MLIR writes, and what MLIR 22 reads.
 const SPELLINGS: &[(&str, &str)] = &[
-    (r"#gpu\.(all_reduce_op|broadcast|dim|mma_element_wise|shuffle_mode)<", "#gpu<$1 "),
+    (
+        r"#gpu\.(all_reduce_op|broadcast|dim|mma_element_wise|shuffle_mode)<",
+        "#gpu<$1 ",
+    ),
     // An op that MLIR 22 lacks parses only in a dialect that it does not know.
     (r#""arith\.subui_extended""#, r#""newer.subui_extended""#),
     // A barrier of MLIR 22 spans the workgroup, and orders every address space.
-    (r"<\{(address_spaces = \[[^\]]*\], )?scope = #gpu\.barrier_scope<workgroup>\}>", ""),
+    (
+        r"<\{(address_spaces = \[[^\]]*\], )?scope = #gpu\.barrier_scope<workgroup>\}>",
+        "",
+    ),
 ];
 
 pub struct Dump {
@@ -39,10 +45,18 @@ struct Printed {
 }
 
 pub fn vulkan_executables(folder: &Path) -> Result<Vec<Dump>> {
-    let (last, earlier): (Vec<_>, Vec<_>) = read_all(folder)?.into_iter().partition(|dump| dump.is_for_conversion);
+    let (last, earlier): (Vec<_>, Vec<_>) = read_all(folder)?
+        .into_iter()
+        .partition(|dump| dump.is_for_conversion);
     let mut dumps = Vec::<Dump>::new();
-    for Printed { executable, text, .. } in last {
-        if OTHER_BACKENDS.iter().any(|backend| text.contains(&format!("{TARGET}{backend}"))) {
+    for Printed {
+        executable, text, ..
+    } in last
+    {
+        if OTHER_BACKENDS
+            .iter()
+            .any(|backend| text.contains(&format!("{TARGET}{backend}")))
+        {
             continue;
         }
         check_abi(&text).with_context(|| format!("cannot convert '{executable}'"))?;
@@ -50,18 +64,32 @@ pub fn vulkan_executables(folder: &Path) -> Result<Vec<Dump>> {
             dumps.iter().all(|other| other.executable != executable),
             "'{executable}' is compiled for several Vulkan targets, but IREE can substitute only one"
         );
-        let mut functions = earlier.iter().filter(|dump| dump.executable == executable).peekable();
-        let has_own_fma = functions.peek().is_none() || functions.any(|dump| dump.text.contains("math.fma"));
-        dumps.push(Dump { executable, has_own_fma, text: SPELLINGS.iter().fold(text, respelled) });
+        let mut functions = earlier
+            .iter()
+            .filter(|dump| dump.executable == executable)
+            .peekable();
+        let has_own_fma =
+            functions.peek().is_none() || functions.any(|dump| dump.text.contains("math.fma"));
+        dumps.push(Dump {
+            executable,
+            has_own_fma,
+            text: SPELLINGS.iter().fold(text, respelled),
+        });
     }
     Ok(dumps)
 }
 
 fn check_abi(text: &str) -> Result<()> {
     let is_for_descriptors = text.contains(&format!("{TARGET}{VULKAN_WITH_DESCRIPTORS}"));
-    ensure!(is_for_descriptors, "it needs the format vulkan-spirv-fb, of --iree-vulkan-dispatch-abi=descriptors");
+    ensure!(
+        is_for_descriptors,
+        "it needs the format vulkan-spirv-fb, of --iree-vulkan-dispatch-abi=descriptors"
+    );
     let header = text.lines().next().unwrap_or_default();
-    ensure!(!header.contains("index-bits=64"), "it needs --iree-spirv-index-bits=32");
+    ensure!(
+        !header.contains("index-bits=64"),
+        "it needs --iree-spirv-index-bits=32"
+    );
     Ok(())
 }
 
@@ -72,19 +100,31 @@ fn read_all(folder: &Path) -> Result<Vec<Printed>> {
         let path = entry?.into_path();
         if path.is_file() {
             let executable = executable_at(path.strip_prefix(folder)?)?;
-            let is_for_conversion = !path.to_string_lossy().ends_with(&format!("{APPROXIMATION}.mlir"));
-            found.push(Printed { executable, is_for_conversion, text: fs::read_to_string(&path)? });
+            let is_for_conversion = !path
+                .to_string_lossy()
+                .ends_with(&format!("{APPROXIMATION}.mlir"));
+            found.push(Printed {
+                executable,
+                is_for_conversion,
+                text: fs::read_to_string(&path)?,
+            });
         }
     }
     Ok(found)
 }
 
 fn respelled(text: String, &(pattern, replacement): &(&str, &str)) -> String {
-    Regex::new(pattern).expect("a valid pattern").replace_all(&text, replacement).into_owned()
+    Regex::new(pattern)
+        .expect("a valid pattern")
+        .replace_all(&text, replacement)
+        .into_owned()
 }
 
 /// The path has a folder for each op around the IR, named after the op and its symbol.
 fn executable_at(path: &Path) -> Result<String> {
-    let name = path.iter().find_map(|folder| folder.to_str()?.strip_prefix("hal_executable_"));
-    name.map(str::to_owned).with_context(|| format!("IREE printed IR outside an executable: {}", path.display()))
+    let name = path
+        .iter()
+        .find_map(|folder| folder.to_str()?.strip_prefix("hal_executable_"));
+    name.map(str::to_owned)
+        .with_context(|| format!("IREE printed IR outside an executable: {}", path.display()))
 }

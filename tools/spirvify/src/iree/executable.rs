@@ -14,7 +14,9 @@ use crate::options;
 use anyhow::{Context, Result, anyhow, ensure};
 use spirvify::analysis::target;
 use spirvify::{Compiler, Options, Source};
-use spirvify_mlir::{Attribute, ENTRY_POINT_ABI, Editor, Inserter, InsertionPoint, Module, Operation, Symbols};
+use spirvify_mlir::{
+    Attribute, ENTRY_POINT_ABI, Editor, Inserter, InsertionPoint, Module, Operation, Symbols,
+};
 use spirvify_program::Binary;
 use spirvify_target::{Capability, Target, implied_capabilities};
 
@@ -35,16 +37,31 @@ struct Export {
 pub fn convert(dump: &Dump, iree: &IreeCompiler<'_>) -> Result<Vec<u8>> {
     let compiler = Compiler::default();
     compiler.context.allow_unregistered_dialects();
-    let mut executable = read(&compiler, dump)
-        .map_err(|cause| anyhow!("cannot read the IR of '{}'; {}\n{cause:#}", dump.executable, iree.versions()))?;
+    let mut executable = read(&compiler, dump).map_err(|cause| {
+        anyhow!(
+            "cannot read the IR of '{}'; {}\n{cause:#}",
+            dump.executable,
+            iree.versions()
+        )
+    })?;
     compile(&compiler, &mut executable).map_err(|cause| {
-        let names: Vec<_> = executable.exports.iter().map(|export| export.name.as_str()).collect();
-        anyhow!("cannot convert the dispatch '{}'\n{cause:#}", names.join("', '"))
+        let names: Vec<_> = executable
+            .exports
+            .iter()
+            .map(|export| export.name.as_str())
+            .collect();
+        anyhow!(
+            "cannot convert the dispatch '{}'\n{cause:#}",
+            names.join("', '")
+        )
     })
 }
 
 fn compile(compiler: &Compiler, executable: &mut Executable<'_>) -> Result<Vec<u8>> {
-    let options = Options { target: Some(executable.target.clone()), ..options::defaults() };
+    let options = Options {
+        target: Some(executable.target.clone()),
+        ..options::defaults()
+    };
     let program = compiler.compile(&mut executable.module, &options)?;
     for export in &executable.exports {
         check_subgroup_size(export, &program.binary, &executable.target)?;
@@ -53,7 +70,10 @@ fn compile(compiler: &Compiler, executable: &mut Executable<'_>) -> Result<Vec<u
 }
 
 fn read<'c>(compiler: &'c Compiler, dump: &Dump) -> Result<Executable<'c>> {
-    let mut module = compiler.parse(Source { name: &dump.executable, bytes: dump.text.as_bytes() })?;
+    let mut module = compiler.parse(Source {
+        name: &dump.executable,
+        bytes: dump.text.as_bytes(),
+    })?;
     let stated = target::stated(module.operation()).and_then(Attribute::as_target_env);
     let mut target = stated.context("it has no spirv.target_env")?;
     // SPIR-V allows cooperative matrices only under this memory model, which IREE's targets leave out.
@@ -74,32 +94,72 @@ fn read<'c>(compiler: &'c Compiler, dump: &Dump) -> Result<Executable<'c>> {
         wrap_in_gpu_module(editor, root);
         anyhow::Ok(exports)
     })?;
-    ensure!(!exports.is_empty(), "it has no iree_codegen.dispatch_config");
-    Ok(Executable { module, target, exports })
+    ensure!(
+        !exports.is_empty(),
+        "it has no iree_codegen.dispatch_config"
+    );
+    Ok(Executable {
+        module,
+        target,
+        exports,
+    })
 }
 
 /// Makes a kernel of the function that `config` names.
-fn make_kernel<'c>(editor: &Editor<'c>, symbols: &Symbols<'c>, config: Operation<'c>) -> Result<Export> {
-    let name = config.attribute("function_ref").and_then(|name| name.referenced_name()?.as_string());
-    let name = name.context("a dispatch_config names no function")?.into_owned();
-    let function = symbols.named(&name).with_context(|| format!("it lacks the function '{name}'"))?;
+fn make_kernel<'c>(
+    editor: &Editor<'c>,
+    symbols: &Symbols<'c>,
+    config: Operation<'c>,
+) -> Result<Export> {
+    let name = config
+        .attribute("function_ref")
+        .and_then(|name| name.referenced_name()?.as_string());
+    let name = name
+        .context("a dispatch_config names no function")?
+        .into_owned();
+    let function = symbols
+        .named(&name)
+        .with_context(|| format!("it lacks the function '{name}'"))?;
 
     let workgroup_size = config.integers("workgroup_size");
-    ensure!(!workgroup_size.is_empty(), "a dispatch has no workgroup size");
-    let counts = workgroup_size.iter().map(|&count| i32::try_from(count)).collect::<Result<Vec<_>, _>>();
+    ensure!(
+        !workgroup_size.is_empty(),
+        "a dispatch has no workgroup size"
+    );
+    let counts = workgroup_size
+        .iter()
+        .map(|&count| i32::try_from(count))
+        .collect::<Result<Vec<_>, _>>();
     let counts = counts.context("a dispatch's workgroup is too large")?;
-    editor.set_attribute(function, ENTRY_POINT_ABI, Attribute::entry_point_abi(config.context(), &counts));
+    editor.set_attribute(
+        function,
+        ENTRY_POINT_ABI,
+        Attribute::entry_point_abi(config.context(), &counts),
+    );
     editor.remove_attribute(function, "hal.executable.target");
 
-    let subgroup_size = config.attribute("subgroup_size").and_then(Attribute::as_integer);
+    let subgroup_size = config
+        .attribute("subgroup_size")
+        .and_then(Attribute::as_integer);
     editor.retire(config);
-    Ok(Export { name, workgroup_size, subgroup_size })
+    Ok(Export {
+        name,
+        workgroup_size,
+        subgroup_size,
+    })
 }
 
 fn wrap_in_gpu_module<'c>(editor: &Editor<'c>, root: Operation<'c>) {
     let contents: Vec<_> = root.children().collect();
-    let at_end = Inserter { editor, location: root.location(), at: InsertionPoint::EndOf(root.body(0)) };
-    let container = at_end.container("gpu.module", &[("sym_name", Attribute::string(root.context(), "kernels"))]);
+    let at_end = Inserter {
+        editor,
+        location: root.location(),
+        at: InsertionPoint::EndOf(root.body(0)),
+    };
+    let container = at_end.container(
+        "gpu.module",
+        &[("sym_name", Attribute::string(root.context(), "kernels"))],
+    );
     for op in contents {
         editor.move_op(op, InsertionPoint::EndOf(container.body(0)));
     }
@@ -107,7 +167,8 @@ fn wrap_in_gpu_module<'c>(editor: &Editor<'c>, root: Operation<'c>) {
 
 /// IREE asks the driver for a subgroup size only for its own binaries, so ours must not depend on that.
 fn check_subgroup_size(export: &Export, binary: &Binary, target: &Target) -> Result<()> {
-    let (Some(wanted), Some(range)) = (export.subgroup_size, target.limits.subgroup_size_range) else {
+    let (Some(wanted), Some(range)) = (export.subgroup_size, target.limits.subgroup_size_range)
+    else {
         return Ok(());
     };
     let [least, most] = range.map(i64::from);
@@ -122,8 +183,13 @@ fn check_subgroup_size(export: &Export, binary: &Binary, target: &Target) -> Res
 
 fn uses_subgroups(binary: &Binary) -> bool {
     // Each capability for an op across a subgroup implies one of these.
-    let families = [Capability::GroupNonUniform, Capability::CooperativeMatrixKHR];
+    let families = [
+        Capability::GroupNonUniform,
+        Capability::CooperativeMatrixKHR,
+    ];
     let declared = binary.capabilities().iter().copied();
     let implied = declared.clone().flat_map(implied_capabilities);
-    declared.chain(implied).any(|capability| families.contains(&capability))
+    declared
+        .chain(implied)
+        .any(|capability| families.contains(&capability))
 }

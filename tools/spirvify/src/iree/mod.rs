@@ -18,7 +18,11 @@ use std::path::{Path, PathBuf};
 #[derive(clap::Args)]
 pub struct IreeArgs {
     /// The model and the flags for iree-compile; -o OUT.vmfb may stand anywhere among them
-    #[arg(value_name = "MODEL.mlir -o OUT.vmfb FLAG", required = true, allow_hyphen_values = true)]
+    #[arg(
+        value_name = "MODEL.mlir -o OUT.vmfb FLAG",
+        required = true,
+        allow_hyphen_values = true
+    )]
     arguments: Vec<OsString>,
 }
 
@@ -36,11 +40,17 @@ impl Request {
             match argument.to_string_lossy().as_ref() {
                 "-o" | "--output" => output = arguments.next().map(PathBuf::from),
                 text if text.starts_with("-o=") => output = Some(text["-o=".len()..].into()),
-                text if model.is_none() && (text == "-" || !text.starts_with('-')) => model = Some(argument.into()),
+                text if model.is_none() && (text == "-" || !text.starts_with('-')) => {
+                    model = Some(argument.into())
+                }
                 _ => flags.push(argument.clone()),
             }
         }
-        Ok(Self { model: model.context("name a model")?, output: output.context("name the output with -o")?, flags })
+        Ok(Self {
+            model: model.context("name a model")?,
+            output: output.context("name the output with -o")?,
+            flags,
+        })
     }
 }
 
@@ -52,7 +62,10 @@ pub fn compile(args: &IreeArgs) -> Result<()> {
         .map_err(|cause| anyhow!("{cause:#}; {}", compiler.versions()))?;
     let objects = scratch.path().join("objects");
     fs::create_dir(&objects)?;
-    let binaries: Vec<_> = dumps.iter().map(|dump| executable::convert(dump, &compiler)).collect::<Result<_>>()?;
+    let binaries: Vec<_> = dumps
+        .iter()
+        .map(|dump| executable::convert(dump, &compiler))
+        .collect::<Result<_>>()?;
     for (dump, binary) in dumps.iter().zip(&binaries) {
         fs::write(objects.join(format!("{}.spv", dump.executable)), binary)?;
     }
@@ -72,6 +85,9 @@ pub fn compile(args: &IreeArgs) -> Result<()> {
 
 fn warn_if_idle(model: &Path, converted: usize) {
     if converted == 0 {
-        eprintln!("spirvify: warning: {} has no Vulkan dispatch to convert", files::name_of(model));
+        eprintln!(
+            "spirvify: warning: {} has no Vulkan dispatch to convert",
+            files::name_of(model)
+        );
     }
 }

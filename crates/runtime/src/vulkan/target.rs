@@ -11,14 +11,23 @@ const CAPABILITY_NUMBERS: u32 = 1 << 13;
 /// The capability for a float mode stands for that mode at each width that the device has.
 const FLOAT_MODES: [(Capability, ExecutionMode); 5] = [
     (Capability::DenormPreserve, ExecutionMode::DenormPreserve),
-    (Capability::DenormFlushToZero, ExecutionMode::DenormFlushToZero),
-    (Capability::SignedZeroInfNanPreserve, ExecutionMode::SignedZeroInfNanPreserve),
+    (
+        Capability::DenormFlushToZero,
+        ExecutionMode::DenormFlushToZero,
+    ),
+    (
+        Capability::SignedZeroInfNanPreserve,
+        ExecutionMode::SignedZeroInfNanPreserve,
+    ),
     (Capability::RoundingModeRTE, ExecutionMode::RoundingModeRTE),
     (Capability::RoundingModeRTZ, ExecutionMode::RoundingModeRTZ),
 ];
 
-const FLOAT_WIDTHS: [(u32, Capability); 3] =
-    [(16, Capability::Float16), (32, Capability::Shader), (64, Capability::Float64)];
+const FLOAT_WIDTHS: [(u32, Capability); 3] = [
+    (16, Capability::Float16),
+    (32, Capability::Shader),
+    (64, Capability::Float64),
+];
 
 impl Adapter {
     /// Has the capabilities that this runtime can also enable.
@@ -32,7 +41,12 @@ impl Adapter {
         };
         let known = Target::default();
         let version = Version::of_vulkan(self.vulkan_minor());
-        let mut target = Target::new(version, known.capabilities().into(), known.extensions().into(), limits);
+        let mut target = Target::new(
+            version,
+            known.capabilities().into(),
+            known.extensions().into(),
+            limits,
+        );
         for capability in (0..CAPABILITY_NUMBERS).filter_map(Capability::from_u32) {
             if self.offers(capability) {
                 target = target.with(capability);
@@ -44,7 +58,9 @@ impl Adapter {
     fn offers(&self, capability: Capability) -> bool {
         let allows = |capability| Features::none(self).allow(capability).is_ok();
         let has_at_each_width = |mode| {
-            FLOAT_WIDTHS.into_iter().all(|(width, needs)| !allows(needs) || self.has_float_mode(mode, width))
+            FLOAT_WIDTHS
+                .into_iter()
+                .all(|(width, needs)| !allows(needs) || self.has_float_mode(mode, width))
         };
         let mode = FLOAT_MODES.into_iter().find(|row| row.0 == capability);
         // A target also has what its capabilities imply, such as Int8 with DotProductInput4x8Bit.
