@@ -23,7 +23,7 @@ add_custom_target(cargo ALL
   COMMAND "${CMAKE_COMMAND}" -E copy_if_different ${built_tools} "${PROJECT_BINARY_DIR}/bin"
   COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${cargo_output}/libspirvify_runtime.so"
           "${PROJECT_BINARY_DIR}/lib/libspirvify_runtime.so"
-  BYPRODUCTS "${cargo_output}/libspirvify.a"
+  BYPRODUCTS "${cargo_output}/libspirvify_plugin.a"
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   USES_TERMINAL VERBATIM)
 
@@ -37,7 +37,7 @@ set_target_properties(spirvify PROPERTIES
 target_include_directories(spirvify SYSTEM PRIVATE ${MLIR_INCLUDE_DIRS})
 target_compile_definitions(spirvify PRIVATE NDEBUG SPIRVIFY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(spirvify PRIVATE
-  "${cargo_output}/libspirvify.a" ${MLIR_C_API_ARCHIVES} MLIR LLVM)
+  "${cargo_output}/libspirvify_plugin.a" ${MLIR_C_API_ARCHIVES} MLIR LLVM)
 target_link_options(spirvify PRIVATE
   -fuse-ld=lld
   "LINKER:--version-script=${PROJECT_SOURCE_DIR}/plugin.def"

@@ -92,7 +92,7 @@ pub struct Compiler {
 
 impl Default for Compiler {
     fn default() -> Self {
-        plugin::register();
+        plugin::register_passes();
         Self {
             context: OwnedContext::default(),
         }

@@ -22,11 +22,8 @@ static PASSES: &[PassInfo] = &[
     requirements::PASS,
 ];
 
-/// Adds the passes to MLIR's registry. Later calls do nothing. `cpp/entry/Entry.cpp` calls it as the plugin loads.
-// The name is the only unsafe part, and no other library has it.
-#[allow(unsafe_code)]
-#[unsafe(export_name = "spirvify_register_passes")]
-pub extern "C" fn register() {
+/// Adds the passes to MLIR's registry. Later calls do nothing.
+pub fn register_passes() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
         install_logger();

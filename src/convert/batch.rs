@@ -114,10 +114,11 @@ pub fn free_sources(batch: &mut Root<'_>, plan: &Plan) {
     }
     batch.edit(|editor, batch| {
         // A source that is a `spirv.func` looks like a result, and waits for the end of the pass.
+        let result = batch.context().op_name("spirv.func");
         for op in batch
             .body(0)
             .operations()
-            .filter(|op| matches!(&*op.name(), "func.func" | "gpu.func"))
+            .filter(|op| op.op_name() != result && op.region_count() > 0)
         {
             editor.retire_body(op);
         }

@@ -74,8 +74,8 @@ impl<'c> Root<'c> {
             self.operation().operand_count() == 0,
             "a copy cannot use the original's operands"
         );
-        // SAFETY: the op is live, and the new module owns the copy.
         Module {
+            // SAFETY: the op is live, and the new module owns the copy.
             raw: unsafe { mlirOperationClone(self.raw) },
             context: PhantomData,
         }
@@ -184,8 +184,8 @@ impl Module<'_> {
 
 impl Clone for Module<'_> {
     fn clone(&self) -> Self {
-        // SAFETY: the op is live, and the new module owns the copy.
         Self {
+            // SAFETY: the op is live, and the new module owns the copy.
             raw: unsafe { mlirOperationClone(self.raw) },
             context: PhantomData,
         }

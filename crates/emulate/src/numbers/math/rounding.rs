@@ -163,7 +163,7 @@ mod tests {
     #[test]
     fn the_instruction_stands_alone_where_the_sign_is_safe_or_free() {
         for (target, flags) in [("opencl", FastMath::NONE), ("full", FastMath::NSZ)] {
-            Kernel::new(&module(target), &[Scalar::F64.into()], |b, x| {
+            Kernel::new(&module(target), &[Scalar::F32.into()], |b, x| {
                 let result = b.with_fast_math(flags, || whole(x[0], half_to_even));
                 assert_eq!(result.val.op(), Op::RoundEven);
                 result
