@@ -60,6 +60,8 @@ Layout layout_of(Handle handle) {
       .Case<spirv::ArrayType, spirv::RuntimeArrayType>([&](auto array) {
         layout.members.push_back(wrap(array.getElementType()));
         layout.stride = array.getArrayStride();
+        if (auto sized = dyn_cast<spirv::ArrayType>(Type(array)))
+          layout.length = sized.getNumElements();
       })
       .Case([&](spirv::StructType members) {
         layout.is_struct = true;

@@ -1,12 +1,13 @@
 //! A kernel as its host sees it: the ABI of its parameters, and its arguments in a [`Program`].
 
 use super::launches::{Extent, Launches, lanes_spanned};
+use super::target;
 use super::types::FromMlir;
 use spirvify_mlir::{Operation, Type};
 use spirvify_program::abi::KernelAbi;
 use spirvify_program::{Argument, Kind, Program, Slot};
-use spirvify_target::{Error, Result};
-use spirvify_types::{MemRefType, VectorType};
+use spirvify_target::{Error, Result, StorageClass};
+use spirvify_types::{MemRefType, Slots, VectorType};
 
 /// `memrefs` has the type of each parameter that is a memref.
 pub(crate) fn abi_of<'a>(
@@ -15,12 +16,22 @@ pub(crate) fn abi_of<'a>(
 ) -> KernelAbi {
     let mut stated = kernel.interface_abis().into_iter();
     let mut abi = KernelAbi::default();
-    for memref in memrefs {
-        let slot = stated.next().flatten().map(|stated| Slot {
-            set: stated.set,
-            binding: stated.binding,
-        });
-        abi.add_parameter(memref, slot);
+    for (memref, ty) in memrefs.into_iter().zip(kernel.signature().0) {
+        let stated = stated.next().flatten();
+        if stated.is_some_and(|it| it.storage_class == Some(StorageClass::PushConstant))
+            && target::at(kernel, 32).flavor().has_descriptors
+            && let Ok(Some(scalar)) = VectorType::from_type(ty)
+        {
+            abi.add_pushed_scalar(Slots::of(&scalar).element_bits());
+        } else {
+            abi.add_parameter(
+                memref,
+                stated.map(|it| Slot {
+                    set: it.set,
+                    binding: it.binding,
+                }),
+            );
+        }
     }
     abi
 }

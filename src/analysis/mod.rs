@@ -1,5 +1,6 @@
 //! What several passes read off the IR. Each question has its one answer here.
 
+pub mod affine;
 pub(crate) mod availability;
 pub(crate) mod carried;
 pub mod kernels;

@@ -4,9 +4,10 @@ use super::control::Bounds;
 use super::lowered::Lowered;
 use super::lowering::{Lowering, Row};
 use super::values::result_types;
+use crate::analysis::affine::{NOT_A_REDUCTION, reductions};
 use crate::vectors;
 use crate::vectors::Backend;
-use spirvify_emulate::numbers::{Combiner, Num};
+use spirvify_emulate::numbers::Num;
 use spirvify_ir::{Val, Vals};
 use spirvify_mlir::{AffineExpr, AffineMap, AffineNode, AffineOperator, Operation, Value};
 use spirvify_target::{Result, refuse};
@@ -151,15 +152,8 @@ impl<'b, 'c> Lowering<'b, 'c> {
             least,
         )?;
         let bounds = Bounds::of_each(&lower, &upper, &self.mixed(&op.integers("steps"), [])?);
-        let Some(kinds) = op
-            .integers("reductions")
-            .into_iter()
-            .map(Combiner::from_atomic_kind)
-            .collect::<Option<Vec<_>>>()
-        else {
-            refuse!(
-                "'assign' is not a reduction, since the order of the points is open; use affine.for"
-            );
+        let Some(kinds) = reductions(op) else {
+            refuse!("{NOT_A_REDUCTION}")
         };
         let numbers = op
             .results()

@@ -5,11 +5,11 @@
 //! ```
 
 use super::batch::{Outcome, ResultBlocks};
-use super::diagnostics;
 use super::diagnostics::{Diagnostics, too_large};
 use super::lend::Returned;
 use super::options::Options;
 use super::plan::{Destination, Placement, Plan};
+use super::{diagnostics, shared};
 use crate::analysis::{carried, target};
 use rustc_hash::FxHashSet;
 use spirv::{AddressingModel, MemoryModel};
@@ -103,6 +103,17 @@ fn spirv_module<'c>(
     match carried::program(source) {
         Ok(Some(mut program)) => {
             program.index_bits = target.index_width;
+            for &(id, slot) in &returned.plan.shared_globals {
+                let global = *returned
+                    .others
+                    .iter()
+                    .find(|op| op.id() == id)
+                    .expect("a member");
+                diagnostics.check(global, shared::describe(&mut program, global, slot));
+            }
+            if target.flavor().has_descriptors {
+                program.spill_push_constants();
+            }
             carried::set_program(editor, module, &program);
         }
         Ok(None) => {}

@@ -1,6 +1,6 @@
 //! How a Vulkan kernel gets its arguments.
 //!
-//! The slots and the order of the push constants come from [`KernelAbi`](spirvify_program::abi::KernelAbi).
+//! The slots and the order of the push constants come from [`KernelAbi`].
 //!
 //! ```text
 //! gpu.func @k(%a: memref<?xf32>) kernel   ->   spirv.func @k(%a: !spirv.ptr<..., StorageBuffer> {set 0, binding 0})
@@ -13,14 +13,17 @@ use super::lowered::Lowered;
 use super::lowering::Lowering;
 use super::summary::ModuleSummary;
 use crate::analysis::kernels::abi_of;
-use crate::analysis::types::SourceType;
+use crate::analysis::types::{FromMlir, SourceType};
 use crate::vectors;
+use spirv::Decoration;
 use spirvify_emulate::memory::{Place, Root, Storage, View};
+use spirvify_emulate::numbers::{Extension, Num};
 use spirvify_ir::{Composite, Detail, Function, Global, Op, Ty, Val, Vals};
 use spirvify_mlir::{ENTRY_POINT_ABI, InterfaceAbi, Operation, Type};
 use spirvify_program::Slot;
+use spirvify_program::abi::{KernelAbi, push_constant_buffer};
 use spirvify_target::{Capability, Result, Scalar, StorageClass, extension, refuse};
-use spirvify_types::{Element, MemRefType, VectorType};
+use spirvify_types::{Element, MemRefType, MemorySpace, VectorType};
 use std::rc::Rc;
 
 /// The workgroup size of a kernel that states it in another way than SPIR-V's own attribute.
@@ -84,15 +87,34 @@ impl<'b, 'c> Lowering<'b, 'c> {
             .map(|&ty| self.batch.source_type(ty))
             .collect::<Result<Vec<_>>>()?;
         let abi = abi_of(kernel, types.iter().map(|ty| ty.as_memref()));
-        let push_constants = self.push_constants(abi.push_constants.len());
+        let (push_constants, stated) = (self.push_constants(&abi)?, kernel.interface_abis());
         let mut arguments = Vec::new();
         for (position, (ty, parameter)) in types.iter().zip(abi.parameters).enumerate() {
             let (slot, pushed) = (parameter.slot, &push_constants[parameter.push_constants]);
+            let Some(slot) = slot else {
+                arguments.push(
+                    pushed_scalar(
+                        Element::from_type(inputs[position])?
+                            .expect("only a scalar has a storage class"),
+                        pushed,
+                    )
+                    .into(),
+                );
+                continue;
+            };
             let argument = match &**ty {
                 SourceType::MemRef(ty) => self
                     .bound_buffer(ty.clone(), slot, decorated, pushed)
                     .map(Lowered::from),
-                SourceType::Numbers(ty) => self.bound_numbers(ty, slot, decorated),
+                SourceType::Numbers(ty) => {
+                    let class = stated.get(position).and_then(|&abi| abi?.storage_class);
+                    self.bound_numbers(
+                        ty,
+                        slot,
+                        class.unwrap_or(StorageClass::StorageBuffer),
+                        decorated,
+                    )
+                }
                 _ => Ok(self
                     .layout(inputs[position])?
                     .rebuild(self.b, &mut |ty| self.bound(ty, slot, None, decorated))),
@@ -140,7 +162,12 @@ impl<'b, 'c> Lowering<'b, 'c> {
                     "a kernel's PhysicalStorageBuffer argument",
                 )?;
                 let address = self
-                    .bound_numbers(&VectorType::new(Element::Int(64), &[]), slot, decorated)?
+                    .bound_numbers(
+                        &VectorType::new(Element::Int(64), &[]),
+                        slot,
+                        StorageClass::StorageBuffer,
+                        decorated,
+                    )?
                     .scalar();
                 Place::Pointer(self.b.pure(
                     Op::ConvertUToPtr,
@@ -165,12 +192,13 @@ impl<'b, 'c> Lowering<'b, 'c> {
         &self,
         ty: &VectorType,
         slot: Slot,
+        class: StorageClass,
         decorated: &mut Decorated<'b>,
     ) -> Result<Lowered<'b>> {
         let (scalar, _) = ty.element.concrete(self.b.target()).parts(self.b.target());
         let is_as_stored =
             Element::from(scalar) == ty.element.concrete(self.b.target()) && scalar.width() >= 32;
-        if is_as_stored && ty.shape.is_empty() {
+        if is_as_stored && ty.shape.is_empty() && class == StorageClass::StorageBuffer {
             self.b
                 .target()
                 .require_extension(extension::STORAGE_BUFFER, "a kernel's argument")?;
@@ -184,15 +212,33 @@ impl<'b, 'c> Lowering<'b, 'c> {
                 .into(),
             ));
         }
-        let cell = MemRefType::dense(ty.clone(), &[]);
+        let cell = MemRefType {
+            space: MemorySpace::Class(class),
+            ..MemRefType::dense(ty.clone(), &[])
+        };
         let view = self.bound_buffer(cell.into(), slot, decorated, &[])?;
         Ok(vectors::load(self, &Rc::new(view), &[], ty.clone()).into())
     }
 
     /// Loads that nothing uses are dropped, and with the last of them the block.
-    fn push_constants(&self, count: usize) -> Vals<'b> {
+    fn push_constants(&self, abi: &KernelAbi) -> Result<Vals<'b>> {
+        let count = abi.push_constants.len();
         if count == 0 {
-            return Vals::new();
+            return Ok(Vals::new());
+        }
+        let taken = abi
+            .slots()
+            .chain(self.batch.plan.shared_globals.iter().map(|&(_, slot)| slot));
+        let buffer = push_constant_buffer(count, self.b.target().index_width, taken);
+        let class = if buffer.is_some() {
+            StorageClass::StorageBuffer
+        } else {
+            StorageClass::PushConstant
+        };
+        if buffer.is_some() {
+            self.b
+                .target()
+                .require_extension(extension::STORAGE_BUFFER, "a buffer for its push constants")?;
         }
         let (module, index) = (self.b.module, self.b.index_type());
         let stride = Some(Scalar::width(index.scalar()) / 8);
@@ -207,13 +253,14 @@ impl<'b, 'c> Lowering<'b, 'c> {
             length: Some(count as u32),
             stride,
         });
-        let pointer = module.pointer(
-            module.ty(Composite::Block(array)),
-            StorageClass::PushConstant,
-        );
+        let variable = Global {
+            binding: buffer.map(|slot| [slot.set, slot.binding]),
+            decorations: Vec::from_iter(buffer.map(|_| Decoration::NonWritable)),
+            ..Global::new(module.pointer(module.ty(Composite::Block(array)), class))
+        };
         let block = self
             .b
-            .address_of(module.add_global("push_constants", Global::new(pointer)));
+            .address_of(module.add_global("push_constants", variable));
         let load = |position| {
             let path = [
                 block,
@@ -224,12 +271,24 @@ impl<'b, 'c> Lowering<'b, 'c> {
             self.b
                 .pure(
                     Op::AccessChain,
-                    module.pointer(index, StorageClass::PushConstant),
+                    module.pointer(index, class),
                     &path,
                     Detail::None,
                 )
                 .load(index)
         };
-        (0..count as i64).map(load).collect()
+        Ok((0..count as i64).map(load).collect())
     }
+}
+
+/// A number from the push constants that each hold 32 bits of it.
+fn pushed_scalar<'b>(element: Element, pushed: &[Val<'b>]) -> Num<'b> {
+    let element = element.concrete(pushed[0].b.target());
+    let words: Vals = pushed
+        .iter()
+        .map(|word| word.resize(Scalar::I32, false))
+        .collect();
+    let bits = Num::from_words(Element::Int(32 * words.len() as u32), &words);
+    bits.resize(Element::Int(element.width()), Extension::Any)
+        .bits_as(element)
 }

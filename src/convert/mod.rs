@@ -34,6 +34,7 @@ mod options;
 mod parts;
 mod plan;
 mod results;
+mod shared;
 mod signature;
 mod summary;
 mod support;

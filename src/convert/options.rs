@@ -28,6 +28,11 @@ const NONNEGATIVE_REM: OptionInfo = OptionInfo::new(
     "false",
     "Assume that index.rems sees no negative operand",
 );
+const WORKGROUP_SCOPE: OptionInfo = OptionInfo::new(
+    "assume-workgroup-scope",
+    "false",
+    "Assume that on OpenCL a non-uniform group instruction can span a workgroup",
+);
 const KEEP_DIALECTS: OptionInfo = OptionInfo::new(
     "keep-dialects",
     "",
@@ -42,6 +47,7 @@ pub const ALL: &[OptionInfo] = &[
     WIDE_INDEX,
     FAST_REDUCTIONS,
     NONNEGATIVE_REM,
+    WORKGROUP_SCOPE,
     KEEP_DIALECTS,
 ];
 
@@ -54,6 +60,7 @@ pub struct Options {
     pub index_width: u32,
     pub fast_reductions: bool,
     pub nonnegative_index_rem: bool,
+    pub workgroup_scope: bool,
     pub kept_dialects: Vec<String>,
 }
 
@@ -74,6 +81,7 @@ impl Options {
             index_width: if given.flag(&WIDE_INDEX) { 64 } else { 32 },
             fast_reductions: given.flag(&FAST_REDUCTIONS),
             nonnegative_index_rem: given.flag(&NONNEGATIVE_REM),
+            workgroup_scope: given.flag(&WORKGROUP_SCOPE),
             kept_dialects: dialects
                 .filter(|name| !name.is_empty())
                 .map(String::from)

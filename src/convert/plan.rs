@@ -1,12 +1,13 @@
 //! Decides what in a module is device code, and where its SPIR-V goes.
 
-use super::diagnostics;
 use super::diagnostics::Diagnostics;
 use super::options::Options;
 use super::summary::{Batches, Member, ModuleSummary, Role};
+use super::{diagnostics, shared};
 use crate::analysis::launches::{Launches, OUTLINE, has_launch};
 use crate::analysis::target;
 use spirvify_mlir::{Id, Operation, Root};
+use spirvify_program::Slot;
 use spirvify_target::{Capability, Error, Target};
 use std::sync::atomic::AtomicUsize;
 
@@ -36,6 +37,8 @@ pub struct Plan {
     pub summary: ModuleSummary,
     pub destination: Destination,
     pub batches: Batches,
+    /// The globals that become buffers.
+    pub shared_globals: Vec<(Id, Slot)>,
     /// The instructions of the batches that have ended.
     pub size: AtomicUsize,
 }
@@ -188,6 +191,7 @@ impl<'a, 'c> Planner<'a, 'c> {
         };
         let batches = summary.batches(BATCH_SIZE, is_device_code);
         self.plans.push(Plan {
+            shared_globals: shared::slots(module, &summary, &batches, &target),
             module: module.id(),
             target,
             summary,

@@ -9,17 +9,23 @@ use super::kernel;
 use super::lowered::Lowered;
 use super::lowering::Lowering;
 use super::parts::{PartLayout, part_types, rebuild_all};
+use crate::analysis::types::SourceType;
 use crate::vectors;
+use spirvify_emulate::numbers::Extension;
 use spirvify_ir::{Function, Ty, Vals};
 use spirvify_mlir::Type;
-use spirvify_target::{Error, Result, limits};
+use spirvify_target::{Capability, Error, Result, Scalar, Target, limits, refuse};
+use spirvify_types::{Element, Slots, VectorType};
 
 impl<'b, 'c> Lowering<'b, 'c> {
     /// Builds the function, and returns the type of its result.
     pub fn function(&self, instance: &Instance<'c>) -> Result<(Ty, Decorated<'b>)> {
         let (source, mut decorated) = (instance.function, Decorated::new());
         let (inputs, outputs) = source.signature();
-        let mut arguments = match source.is_kernel() && self.b.flavor().has_descriptors {
+        let mut arguments = match source.is_kernel() {
+            true if !self.b.flavor().has_descriptors => {
+                self.arguments_by_value(instance, &inputs, &mut decorated)?
+            }
             true => self.kernel_arguments(source, &inputs, &mut decorated)?,
             false => self.receive_arguments(instance, &inputs, &mut decorated)?,
         };
@@ -64,6 +70,35 @@ impl<'b, 'c> Lowering<'b, 'c> {
             }
             layout => Ok(layout),
         }
+    }
+
+    /// An OpenCL host passes a number as the bytes that it has in memory. One that a register holds in another
+    /// form, such as an `i1` or an emulated `f16`, comes as an integer of those bytes.
+    fn arguments_by_value(
+        &self,
+        instance: &Instance<'c>,
+        inputs: &[Type<'c>],
+        decorated: &mut Decorated<'b>,
+    ) -> Result<Vec<Lowered<'b>>> {
+        let (mut passed, mut encoded) = (inputs.to_vec(), Vec::new());
+        for (position, &ty) in inputs.iter().enumerate() {
+            if let Ok(source) = self.batch.source_type(ty)
+                && let SourceType::Numbers(numbers) = &*source
+                && let Some(integer) =
+                    integer_for(numbers, self.b.target()).map_err(|error| error.about(ty))?
+            {
+                passed[position] = Type::integer(ty.context(), integer.width());
+                encoded.push((position, numbers.element));
+            }
+        }
+        let mut arguments = self.receive_arguments(instance, &passed, decorated)?;
+        for (position, element) in encoded {
+            let bits = arguments[position]
+                .scalar()
+                .resize(Element::Int(element.width()), Extension::Any);
+            arguments[position] = bits.bits_as(element).into();
+        }
+        Ok(arguments)
     }
 
     /// Each argument is the pointers of its roots and then its parts. Past SPIR-V's limit on
@@ -115,4 +150,26 @@ impl<'b, 'c> Lowering<'b, 'c> {
         }
         Ok(rebuild_all(self.b, &layouts, packed.unwrap_or(parts)))
     }
+}
+
+/// The integer as which an OpenCL kernel gets a parameter of this type; `None` if it gets the type's own parts.
+fn integer_for(ty: &VectorType, target: &Target) -> Result<Option<Scalar>> {
+    let (slots, (scalar, parts)) = (Slots::of(ty), ty.element.parts(target));
+    let is_as_in_memory =
+        scalar != Scalar::Bool && Element::from(scalar) == slots.number.concrete(target);
+    if is_as_in_memory || (parts > 1 && ty.element.is_integer()) {
+        return Ok(None);
+    }
+    let is_one_number = ty.shape.is_empty() && slots.count() == 1;
+    let Some(integer) = Scalar::integer(slots.bits.max(8)).filter(|_| is_one_number) else {
+        refuse!("OpenCL cannot pass it to a kernel by value; put it in a memref");
+    };
+    if integer == Scalar::I64 {
+        target.require(Capability::Int64, "a kernel's parameter of this type")?;
+    }
+    Ok(Some(if target.has_scalar(integer) {
+        integer
+    } else {
+        Scalar::I32
+    }))
 }

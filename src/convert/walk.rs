@@ -11,6 +11,21 @@ use spirvify_target::{Result, limits, refuse};
 /// After so many ops of a block, their values that nothing needs any more are forgotten.
 const STRETCH: usize = 1024;
 
+/// The verifier lets any op end a block that it does not know.
+fn terminator_of(block: Block<'_>) -> Result<Operation<'_>> {
+    let Some(terminator) = block.terminator() else {
+        let name = block
+            .operations()
+            .last()
+            .map(Operation::name)
+            .unwrap_or_default();
+        refuse!(
+            "a block ends in '{name}', which is not a known terminator; lower it to cf, scf or func first"
+        );
+    };
+    Ok(terminator)
+}
+
 impl<'b, 'c> Lowering<'b, 'c> {
     /// Lowers a region for these arguments, and returns what it yields.
     pub fn region(
@@ -20,7 +35,10 @@ impl<'b, 'c> Lowering<'b, 'c> {
         results: &[Type<'c>],
     ) -> Result<Vec<Lowered<'b>>> {
         let entry = region.entry().expect("a region with a body");
-        let terminator = entry.terminator().expect("a terminator");
+        for block in region.blocks() {
+            terminator_of(block)?;
+        }
+        let terminator = terminator_of(entry)?;
         if entry.next().is_some() || terminator.operand_count() != results.len() {
             return self.nested(|| self.branching_region(region, arguments, results));
         }
@@ -34,7 +52,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
         block: Block<'c>,
         arguments: impl IntoIterator<Item = Lowered<'b>>,
     ) -> Result<Operation<'c>> {
-        let terminator = block.terminator().expect("a terminator");
+        let terminator = terminator_of(block)?;
         block
             .arguments()
             .zip(arguments)

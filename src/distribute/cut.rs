@@ -23,13 +23,13 @@ pub fn cut<'c>(
             "a function of several blocks cannot be cut into dispatches; run lift-cf-to-scf first"
         );
     }
-    if reached
-        .iter()
-        .any(|op| op.name() == "memref.global" && op.attribute("constant").is_none())
+    // One invocation keeps such a global in private memory, where every type and atomic works on any target.
+    if !has_launch(function)
+        && reached
+            .iter()
+            .any(|op| op.name() == "memref.global" && op.attribute("constant").is_none())
     {
-        refuse!(
-            "each invocation has its own copy of a global that is not constant; make it an argument"
-        );
+        refuse!("it uses a global that is not constant; make that an argument");
     }
 
     // Bring nests and launches to the top level.

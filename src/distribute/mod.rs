@@ -37,6 +37,7 @@ pub use query::has_nest;
 pub use settings::MOST_POINTS;
 pub(crate) use settings::Settings;
 
+use crate::analysis::affine::check_lowerable;
 use crate::analysis::carried;
 use crate::analysis::launches::has_launch;
 use cut::cut;
@@ -105,6 +106,7 @@ pub(crate) fn run(root: &mut Root<'_>, settings: &Settings<'_>) -> Option<()> {
 
     // Upstream's passes leave one kind of nest.
     if !settings.is_sequential || has_launch(module) {
+        check_lowerable(module)?;
         let module = module.id();
         let is_own = |op: Operation| {
             op.name() == "func.func" && op.parent().is_some_and(|it| it.id() == module)

@@ -74,6 +74,10 @@ pub fn is_pure(op: Operation<'_>) -> bool {
         ("vector" | "affine", _) => !op.operands().any(is_memref),
         ("memref", "alloc" | "alloca" | "realloc") => false,
         ("memref", "dim" | "rank") => true,
+        // It reads the sizes that its type leaves open from a buffer.
+        ("memref", "reshape") => {
+            matches!(op.result(0).ty().kind(), TypeKind::MemRef { shape, .. } if !shape.contains(&None))
+        }
         ("memref", _) => op.results().next().is_some_and(is_memref) && name != "memref.load",
         _ => false,
     };

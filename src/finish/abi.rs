@@ -9,12 +9,16 @@
 //!
 //! MLIR's `spirv-lower-abi-attrs` is not used: it recomputes the strides of buffers.
 
-use spirv::{ExecutionMode, ExecutionModel};
+use super::{coherence, resources};
+use crate::analysis::carried;
+use rustc_hash::FxHashSet;
+use spirv::{ExecutionMode, ExecutionModel, MemoryModel};
 use spirvify_mlir::{
     Attribute, ENTRY_POINT_ABI, Editor, Inserter, InsertionPoint, InterfaceAbi, Operation, Symbols,
     Type, Value,
 };
-use spirvify_target::{Capability, Flavor, Target};
+use spirvify_program::{Buffer, Slot};
+use spirvify_target::{Capability, Flavor, StorageClass, Target};
 use std::collections::BTreeSet;
 
 const EXACT_FLOAT_MODES: [(Capability, ExecutionMode); 3] = [
@@ -36,6 +40,9 @@ pub fn lower<'c>(editor: &Editor<'c>, module: Operation<'c>, target: &Target) ->
         &Flavor::VULKAN
     };
     let (mut symbols, float_modes) = (Symbols::of(module), float_modes(module, target));
+    let scratch = module.location().report(scratch_slots(module))?;
+    // The checks need each kernel's variables, which are new.
+    let mut sizes = Vec::new();
     for function in module.children_named("spirv.func") {
         let Some(abi) = function.entry_point_abi() else {
             continue;
@@ -53,24 +60,60 @@ pub fn lower<'c>(editor: &Editor<'c>, module: Operation<'c>, target: &Target) ->
         if !abi.workgroup_size.is_empty() {
             let size = [0, 1, 2].map(|axis| abi.workgroup_size.get(axis).copied().unwrap_or(1));
             kernel.set_mode(ExecutionMode::LocalSize, &size);
+            sizes.push((function.required("sym_name").symbol_reference(), size));
         } else if !flavor.has_workgroup_size_built_in {
             return function
                 .location()
                 .fail("a Vulkan kernel needs a workgroup_size in its spirv.entry_point_abi");
         }
         if flavor.rewrites_floats {
-            float_modes
-                .iter()
-                .for_each(|&(mode, width)| kernel.set_mode(mode, &[width]));
+            for &(mode, width) in &float_modes {
+                kernel.set_mode(mode, &[width]);
+            }
+        } else {
+            // OpenCL has no `NoContraction`, and fuses products and sums unless the whole kernel forbids it.
+            kernel.set_mode(ExecutionMode::ContractionOff, &[]);
         }
         if abi.subgroup_size != 0 && target.has(Capability::SubgroupDispatch) && is_opencl {
             kernel.set_mode(ExecutionMode::SubgroupSize, &[abi.subgroup_size]);
         }
         if flavor.has_descriptors {
-            kernel.bind_arguments(&mut symbols)?;
+            kernel.bind_arguments(&mut symbols, &scratch)?;
+        }
+    }
+
+    let symbols = Symbols::of(module);
+    // In Vulkan's own memory model, each access says whether others may see it.
+    let has_coherence =
+        module.required("memory_model").as_spirv_enum() == Some(MemoryModel::GLSL450);
+    for (name, size) in sizes {
+        let kernel = symbols.find(name).expect("the kernel has kept its name");
+        let reached = symbols.reached_from(kernel);
+        if let Err(cause) = resources::check(size, &reached, target) {
+            return kernel
+                .location()
+                .fail(format!("cannot make {name} an entry point: {cause}"));
+        }
+        if has_coherence {
+            coherence::mark_buffers(editor, kernel, &reached);
         }
     }
     Some(())
+}
+
+/// The slots of the buffers that the host allocates for the kernels alone, and that therefore overlap no other.
+fn scratch_slots(module: Operation<'_>) -> anyhow::Result<FxHashSet<Slot>> {
+    let Some(program) = carried::program(module)? else {
+        return Ok(FxHashSet::default());
+    };
+    let bindings = program
+        .dispatches()
+        .into_iter()
+        .flat_map(|dispatch| &dispatch.bindings);
+    Ok(bindings
+        .filter(|it| matches!(it.buffer, Buffer::Scratch(_)))
+        .map(|it| it.slot)
+        .collect())
 }
 
 /// What the target offers to make a Vulkan driver follow the CPU, for each width of float that the module has.
@@ -139,7 +182,7 @@ impl<'e, 'c> Kernel<'e, 'c> {
     }
 
     /// Replaces the function by one without arguments.
-    fn bind_arguments(&self, symbols: &mut Symbols<'c>) -> Option<()> {
+    fn bind_arguments(&self, symbols: &mut Symbols<'c>, scratch: &FxHashSet<Slot>) -> Option<()> {
         let mut attributes = self.function.attributes().entries();
         attributes.retain(|(name, _)| !matches!(*name, "function_type" | "arg_attrs"));
         attributes.push((
@@ -161,7 +204,15 @@ impl<'e, 'c> Kernel<'e, 'c> {
                 "{}_arg_{position}",
                 bare.symbol_name().unwrap_or_default()
             ));
-            values.push(self.bind(bare, name, argument.ty(), &abi));
+            // A caller may pass one buffer twice, and a driver assumes otherwise unless it is told.
+            let is_buffer =
+                argument.ty().contents().storage_class == Some(StorageClass::StorageBuffer);
+            let may_alias = is_buffer
+                && !scratch.contains(&Slot {
+                    set: abi.set,
+                    binding: abi.binding,
+                });
+            values.push(self.bind(bare, name, argument.ty(), &abi, may_alias));
         }
         self.editor.replace_function(self.function, bare, &values);
         Some(())
@@ -174,14 +225,15 @@ impl<'e, 'c> Kernel<'e, 'c> {
         name: Attribute<'c>,
         ty: Type<'c>,
         abi: &InterfaceAbi,
+        may_alias: bool,
     ) -> Value<'c> {
         let Some(class) = abi.storage_class else {
-            return self.new_variable(bare, name, ty, abi);
+            return self.new_variable(bare, name, ty, abi, may_alias);
         };
         let context = self.module.context();
         let buffer = Type::spirv_pointer(Type::spirv_struct(&[ty], &[0]), class);
         let member = Type::spirv_pointer(ty, class);
-        let buffer = self.new_variable(bare, name, buffer, abi);
+        let buffer = self.new_variable(bare, name, buffer, abi, may_alias);
         let body = self.insert(InsertionPoint::EndOf(bare.body(0)));
         let zero = [("value", Attribute::integer(context, 32, 0))];
         let zero = body.value("spirv.Constant", &[], Type::integer(context, 32), &zero);
@@ -196,9 +248,10 @@ impl<'e, 'c> Kernel<'e, 'c> {
         name: Attribute<'c>,
         pointer: Type<'c>,
         abi: &InterfaceAbi,
+        may_alias: bool,
     ) -> Value<'c> {
         let context = self.module.context();
-        let attributes = [
+        let mut attributes = vec![
             ("sym_name", name),
             ("type", Attribute::of_type(pointer)),
             (
@@ -210,6 +263,7 @@ impl<'e, 'c> Kernel<'e, 'c> {
                 Attribute::integer(context, 32, abi.binding.into()),
             ),
         ];
+        attributes.extend(may_alias.then(|| ("aliased", Attribute::unit(context))));
         self.insert(InsertionPoint::Before(bare))
             .op("spirv.GlobalVariable", &[], &attributes);
         let body = self.insert(InsertionPoint::EndOf(bare.body(0)));

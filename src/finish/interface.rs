@@ -32,9 +32,6 @@ pub fn list_variables<'c>(editor: &Editor<'c>, module: Operation<'c>, version: V
 }
 
 fn is_input_or_output(variable: Operation<'_>) -> bool {
-    let class = variable
-        .required("type")
-        .as_type()
-        .and_then(|pointer| pointer.contents().storage_class);
+    let class = super::variables::storage_class(variable);
     matches!(class, Some(StorageClass::Input | StorageClass::Output))
 }

@@ -10,7 +10,10 @@
 //! In this folder, a function gives `None` after it has emitted an error.
 
 mod abi;
+mod coherence;
 mod interface;
+mod resources;
+mod variables;
 
 use crate::analysis::availability::Declared;
 use crate::analysis::target;

@@ -38,6 +38,7 @@ const HOST: &str = "expand-strided-metadata,lower-affine,convert-scf-to-cf,\
 
 /// `None` after an error.
 fn run(root: &mut Root<'_>, prepares_for_webgpu: bool) -> Option<()> {
+    crate::analysis::affine::check_lowerable(root.operation())?;
     if has_launch(root.operation()) {
         root.run(OUTLINE).then_some(())?;
     }

@@ -10,7 +10,7 @@
 module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.5, [Shader, Int64, PhysicalStorageBufferAddresses],
     [SPV_KHR_physical_storage_buffer]>, #spirv.resource_limits<>>} {
   // CHECK: spirv.module @{{.*}} PhysicalStorageBuffer64 GLSL450
-  // CHECK-DAG: spirv.GlobalVariable @{{.*}} bind(0, 0) : !spirv.ptr<!spirv.struct<(!spirv.rtarray<{{.*}}> [0])>, StorageBuffer>
+  // CHECK-DAG: spirv.GlobalVariable @{{.*}} bind(0, 0) {aliased} : !spirv.ptr<!spirv.struct<(!spirv.rtarray<{{.*}}> [0])>, StorageBuffer>
   // CHECK-DAG: spirv.GlobalVariable @{{.*}} : !spirv.ptr<!spirv.struct<(!spirv.array<2 x {{.*}}, PushConstant>
   // CHECK-DAG: spirv.GlobalVariable @{{.*}} : !spirv.ptr<!spirv.array<8 x f32>, Workgroup>
   gpu.module @kernels {

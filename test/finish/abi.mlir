@@ -3,7 +3,7 @@
 
 // RUN: spirvify %s --emit-mlir -o - | FileCheck %s
 // CHECK: requires #spirv.vce<v1.3, [GroupNonUniform, Shader], []>
-// CHECK: spirv.GlobalVariable @main_arg_0_ bind(0, 0) : {{.*}}vector<3xf32>, stride=16>
+// CHECK: spirv.GlobalVariable @main_arg_0_ bind(0, 0) {aliased} : {{.*}}vector<3xf32>, stride=16>
 // CHECK: spirv.GlobalVariable @main_arg_1 bind(0, 1) : !spirv.ptr<!spirv.struct<(i32 [0])>, StorageBuffer>
 // CHECK: spirv.func @main() "None" {
 // CHECK: spirv.EntryPoint "GLCompute" @main, @subgroup{{$}}

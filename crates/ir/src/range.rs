@@ -26,6 +26,43 @@ impl Val<'_> {
         *self.range().start() >= 0
     }
 
+    /// Whether the instructions that lead to a scalar show that `factor` divides it.
+    pub fn is_multiple_of(self, factor: u32) -> bool {
+        match self.as_integer() {
+            Some(value) => value % i64::from(factor) == 0,
+            // Only a power of two still divides a value that has wrapped.
+            None => factor.is_power_of_two() && self.low_zeros(DEPTH) >= factor.ilog2(),
+        }
+    }
+
+    /// How many of the low bits are sure to be zero.
+    fn low_zeros(self, depth: u32) -> u32 {
+        if let Some(value) = self.as_integer() {
+            return value.trailing_zeros();
+        }
+        let operand = |position| {
+            if depth == 0 {
+                0
+            } else {
+                self.operand(position).low_zeros(depth - 1)
+            }
+        };
+        match self.op() {
+            Op::IAdd | Op::ISub | Op::BitwiseOr | Op::SMin | Op::SMax => operand(0).min(operand(1)),
+            Op::Select => operand(1).min(operand(2)),
+            Op::BitwiseAnd => operand(0).max(operand(1)),
+            Op::IMul => operand(0) + operand(1),
+            Op::ShiftLeftLogical => {
+                operand(0)
+                    + self
+                        .operand(1)
+                        .as_integer()
+                        .map_or(0, |places| places.clamp(0, 64) as u32)
+            }
+            _ => 0,
+        }
+    }
+
     /// Records bounds that the instructions do not show.
     pub fn assume_range(self, range: RangeInclusive<i64>) {
         self.b.known_ranges.borrow_mut().insert(self.id, range);

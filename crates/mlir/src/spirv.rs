@@ -34,6 +34,7 @@ mod bridge {
         members: Vec<usize>,
         offsets: Vec<u64>,
         stride: u32,
+        length: u32,
         is_struct: bool,
         is_pointer: bool,
         storage_class: u32,
@@ -321,6 +322,8 @@ pub struct Contents<'c> {
     /// In bytes; none unless they are stated.
     pub offsets: Vec<u64>,
     pub stride: Option<u32>,
+    /// That of an array, unless only the host knows it.
+    pub length: Option<u32>,
     pub is_struct: bool,
     /// That of a pointer.
     pub storage_class: Option<StorageClass>,
@@ -409,6 +412,7 @@ impl<'c> Type<'c> {
                 .collect(),
             offsets: layout.offsets,
             stride: (layout.stride != 0).then_some(layout.stride),
+            length: (layout.length != 0).then_some(layout.length),
             is_struct: layout.is_struct,
             storage_class: StorageClass::from_u32(layout.storage_class)
                 .filter(|_| layout.is_pointer),

@@ -7,6 +7,10 @@
 //!       %to: memref<8xf32, strided<[?], offset: ?>>)      set 0, binding 2; push constants 1, 2: offset, stride
 //! ```
 //!
+//! A scalar that asks for `PushConstant` has no binding, and takes a push constant for each 32 of its bits.
+//! The buffers that the conversion adds come after all stated bindings of set 0: one for each shared global,
+//! and last one for the push constants, if they are too many to push.
+//!
 //! OpenCL has neither bindings nor push constants: there, each buffer's numbers follow it as parameters.
 
 use crate::schedule::{Binding, Buffer, Dispatch, PushConstant, Slot};
@@ -14,16 +18,20 @@ use crate::size::Size;
 use spirvify_types::{Field, MemRefType};
 use std::ops::Range;
 
+/// The least that Vulkan allows.
+const PUSHED_BYTES: u32 = 128;
+
 #[derive(Default, Debug)]
 pub struct KernelAbi {
     pub parameters: Vec<ParameterAbi>,
-    /// For each push constant, the field of its parameter that it holds.
-    pub push_constants: Vec<Field>,
+    /// For each push constant, the field of its memref that it holds; `None` for a word of a scalar.
+    pub push_constants: Vec<Option<Field>>,
 }
 
 #[derive(Debug)]
 pub struct ParameterAbi {
-    pub slot: Slot,
+    /// `None` for a scalar that is pushed.
+    pub slot: Option<Slot>,
     /// The positions of the push constants that describe it.
     pub push_constants: Range<usize>,
 }
@@ -44,12 +52,33 @@ impl KernelAbi {
             binding: self.parameters.len() as u32,
         });
         let first = self.push_constants.len();
-        self.push_constants
-            .extend(memref.into_iter().flat_map(MemRefType::dynamic_fields));
+        self.push_constants.extend(
+            memref
+                .into_iter()
+                .flat_map(MemRefType::dynamic_fields)
+                .map(Some),
+        );
         self.parameters.push(ParameterAbi {
-            slot,
+            slot: Some(slot),
             push_constants: first..self.push_constants.len(),
         });
+    }
+
+    /// Adds the next parameter, which is a scalar that takes so many bits in memory, as push constants.
+    pub fn add_pushed_scalar(&mut self, bits: u64) {
+        let first = self.push_constants.len();
+        self.push_constants
+            .resize(first + bits.div_ceil(32) as usize, None);
+        self.parameters.push(ParameterAbi {
+            slot: None,
+            push_constants: first..self.push_constants.len(),
+        });
+    }
+
+    pub fn slots(&self) -> impl Iterator<Item = Slot> {
+        self.parameters
+            .iter()
+            .filter_map(|parameter| parameter.slot)
     }
 
     /// The dispatch that passes these operands, one for each parameter.
@@ -64,17 +93,19 @@ impl KernelAbi {
             entry,
             workgroups,
             bindings: Vec::new(),
+            push_constant_buffer: None,
             push_constants: Vec::new(),
         };
         for (parameter, operand) in self.parameters.iter().zip(operands) {
             let fields = &self.push_constants[parameter.push_constants.clone()];
             let buffer = match operand {
                 &Operand::Argument(position) => {
-                    dispatch.push_constants.extend(
-                        fields
-                            .iter()
-                            .map(|&field| field_of_argument(position, field)),
-                    );
+                    for (word, field) in fields.iter().enumerate() {
+                        let constant = field.map(|field| field_of_argument(position, field));
+                        dispatch
+                            .push_constants
+                            .push(constant.unwrap_or(PushConstant::Word(position, word)));
+                    }
                     Buffer::Argument(position)
                 }
                 Operand::Scratch(position, sizes) => {
@@ -85,11 +116,12 @@ impl KernelAbi {
                     Buffer::Scratch(*position)
                 }
             };
-            dispatch.bindings.push(Binding {
-                slot: parameter.slot,
+            let binding = |slot| Binding {
+                slot,
                 buffer,
                 field_count: fields.len(),
-            });
+            };
+            dispatch.bindings.extend(parameter.slot.map(binding));
         }
         dispatch
     }
@@ -101,6 +133,27 @@ fn field_of_argument(position: usize, field: Field) -> PushConstant {
         Field::Size(dimension) => PushConstant::Size(Size::Dimension(position, dimension)),
         Field::Stride(dimension) => PushConstant::Stride(position, dimension),
     }
+}
+
+/// Where the next buffer goes that the conversion adds.
+pub fn slot_after(taken: impl IntoIterator<Item = Slot>) -> Slot {
+    let in_set = taken.into_iter().filter(|slot| slot.set == 0);
+    Slot {
+        set: 0,
+        binding: in_set
+            .map(|slot| slot.binding.saturating_add(1))
+            .max()
+            .unwrap_or(0),
+    }
+}
+
+/// The storage buffer that holds a kernel's push constants in their stead, if a device may not take so many.
+pub fn push_constant_buffer(
+    count: usize,
+    index_bits: u32,
+    taken: impl IntoIterator<Item = Slot>,
+) -> Option<Slot> {
+    (push_constant_offset(count, index_bits) > PUSHED_BYTES).then(|| slot_after(taken))
 }
 
 /// In bytes. Each push constant is an `index`.

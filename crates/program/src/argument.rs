@@ -40,12 +40,15 @@ impl Argument {
     }
 }
 
-/// A buffer that only the dispatches see. Its first contents do not matter.
+/// A buffer that only the dispatches see.
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Scratch {
     #[serde(rename = "type")]
     pub ty: String,
     pub bytes: Size,
+    /// Its first contents: these words, repeated to its end. If there are none, the contents do not matter.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub initial: Vec<u32>,
 }
 
 impl Scratch {
@@ -64,6 +67,7 @@ impl Scratch {
         // Whole words, because a target without narrow storage reaches the last bytes through one.
         Self {
             ty: spelling,
+            initial: Vec::new(),
             bytes: bits.with(Operator::CeilDiv, 32).with(Operator::Mul, 4),
         }
     }

@@ -1,11 +1,12 @@
 //! The program itself.
 
-use crate::abi::{KernelAbi, Operand};
+use crate::abi::{KernelAbi, Operand, push_constant_buffer};
 use crate::argument::{Argument, Scratch};
 use crate::binary::Binary;
-use crate::schedule::{Buffer, Dispatch, Step};
+use crate::schedule::{Binding, Buffer, Dispatch, Slot, Step};
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -66,6 +67,32 @@ impl Program {
         self.arguments.extend(arguments);
     }
 
+    /// Adds a buffer that every dispatch binds here.
+    pub fn add_shared_scratch(&mut self, slot: Slot, scratch: Scratch) {
+        let binding = Binding {
+            slot,
+            buffer: Buffer::Scratch(self.scratch.len()),
+            field_count: 0,
+        };
+        self.scratch.push(scratch);
+        for step in &mut self.schedule {
+            step.for_each_dispatch(&mut |dispatch| dispatch.bindings.push(binding.clone()));
+        }
+    }
+
+    /// Gives a buffer to each dispatch that has too many push constants. All other bindings must be there.
+    pub fn spill_push_constants(&mut self) {
+        for step in &mut self.schedule {
+            step.for_each_dispatch(&mut |dispatch| {
+                let (count, taken) = (
+                    dispatch.push_constants.len(),
+                    dispatch.bindings.iter().map(|it| it.slot),
+                );
+                dispatch.push_constant_buffer = push_constant_buffer(count, self.index_bits, taken);
+            });
+        }
+    }
+
     /// In the order in which they run: one in a loop comes once for each round.
     pub fn dispatches(&self) -> Vec<&Dispatch> {
         let mut dispatches = Vec::new();
@@ -120,15 +147,14 @@ impl Program {
         let mut dispatch = chosen.with_context(no_such)?.clone();
 
         // Its arguments are one stretch of the list, which now starts at 0.
-        let first = match dispatch.bindings.first() {
-            Some(binding) if let Buffer::Argument(position) = binding.buffer => position,
-            _ => 0,
-        };
+        let mut used = BTreeSet::new();
+        dispatch.for_each_argument(&mut |position| _ = used.insert(*position));
+        let first = used.first().copied().unwrap_or(0);
         let arguments = self
             .arguments
             .iter()
             .skip(first)
-            .take(dispatch.bindings.len())
+            .take(used.len())
             .cloned()
             .collect();
         dispatch.for_each_argument(&mut |position| *position = position.wrapping_sub(first));

@@ -4,7 +4,7 @@ use crate::abi;
 use crate::argument::{Argument, Scratch};
 use crate::binary::Binary;
 use crate::program::{Kind, Program};
-use crate::schedule::{Binding, Dispatch, PushConstant, Step};
+use crate::schedule::{Binding, Dispatch, PushConstant, Slot, Step};
 use crate::size::Size;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -40,6 +40,8 @@ struct ReflectedDispatch {
     workgroup_bytes: u64,
     bindings: Vec<Binding>,
     push_constants: Vec<PlacedConstant>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    push_constant_buffer: Option<Slot>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -162,6 +164,7 @@ impl ReflectedDispatch {
             workgroup_size: entry_point.workgroup_size,
             workgroup_bytes: entry_point.workgroup_bytes,
             bindings: dispatch.bindings.clone(),
+            push_constant_buffer: dispatch.push_constant_buffer,
             push_constants: dispatch
                 .push_constants
                 .iter()
@@ -185,6 +188,7 @@ impl ReflectedDispatch {
             entry: self.entry,
             workgroups: self.workgroups,
             bindings: self.bindings,
+            push_constant_buffer: self.push_constant_buffer,
             push_constants,
         })
     }

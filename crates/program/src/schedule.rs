@@ -20,10 +20,13 @@ pub struct Dispatch {
     pub entry: String,
     /// `None` where the source leaves the grid to the host.
     pub workgroups: Option<[Size; 3]>,
-    /// One for each of the kernel's parameters, in order.
+    /// Those of the kernel's parameters in order, and then those of its globals.
     pub bindings: Vec<Binding>,
     /// In order, without gaps: see [`abi::push_constant_offset`](crate::abi::push_constant_offset).
     pub push_constants: Vec<PushConstant>,
+    /// If there is one, the push constants are not pushed, but are the contents of a buffer here.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub push_constant_buffer: Option<Slot>,
 }
 
 /// Where a kernel finds a buffer.
@@ -60,11 +63,23 @@ pub enum PushConstant {
     Offset(usize),
     /// Of an argument, along a dimension.
     Stride(usize, usize),
+    /// Of a scalar argument, the 32 bits that have this position, low ones first.
+    Word(usize, usize),
     #[serde(untagged)]
     Size(Size),
 }
 
 impl Step {
+    /// Visits each dispatch once.
+    pub(crate) fn for_each_dispatch(&mut self, visit: &mut impl FnMut(&mut Dispatch)) {
+        match self {
+            Self::Dispatch(dispatch) => visit(dispatch),
+            Self::Repeat { steps, .. } => steps
+                .iter_mut()
+                .for_each(|step| step.for_each_dispatch(visit)),
+        }
+    }
+
     /// Appends the dispatches in the order in which they run: one in a loop, once for each round.
     pub(crate) fn unroll<'a>(&'a self, dispatches: &mut Vec<&'a Dispatch>) {
         match self {
@@ -91,9 +106,9 @@ impl Dispatch {
         }
         for constant in &mut self.push_constants {
             match constant {
-                PushConstant::Offset(position) | PushConstant::Stride(position, _) => {
-                    visit(position)
-                }
+                PushConstant::Offset(position)
+                | PushConstant::Stride(position, _)
+                | PushConstant::Word(position, _) => visit(position),
                 PushConstant::Size(size) => size.for_each_argument(visit),
             }
         }

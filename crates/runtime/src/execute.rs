@@ -3,8 +3,10 @@
 use crate::driver::{Driver, Launch, Outcome, Parameter};
 use anyhow::{Context, Result, bail, ensure};
 use spirvify_program::{Binding, Buffer, Dispatch, Program, PushConstant, Size, View};
+use spirvify_target::Capability;
 use spirvify_types::{Element, FloatFormat};
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 /// The value of one argument.
 pub struct HostBuffer<'a> {
@@ -44,22 +46,35 @@ pub fn execute<'d>(
     );
 
     let call = Call { program, arguments };
-    let launches = program
-        .dispatches()
-        .into_iter()
-        .map(|dispatch| call.launch(dispatch, settings.grid));
-    let launches = launches.collect::<Result<Vec<_>>>()?;
-
-    // The driver's buffers are the arguments, and then the scratch.
-    let mut scratch = Vec::new();
+    // The driver's buffers are the arguments, then the scratch, and then the push constants that are not pushed.
+    let mut added = Vec::new();
     for buffer in &program.scratch {
-        scratch.push(vec![
-            0;
-            call.count(&buffer.bytes, "bytes of scratch")? as usize
-        ]);
+        let mut bytes = vec![0; call.count(&buffer.bytes, "bytes of scratch")? as usize];
+        for (place, word) in bytes
+            .as_chunks_mut()
+            .0
+            .iter_mut()
+            .zip(buffer.initial.iter().cycle())
+        {
+            *place = word.to_le_bytes();
+        }
+        added.push(bytes);
+    }
+    let (mut launches, mut spilled) = (Vec::new(), HashMap::new());
+    for dispatch in program.dispatches() {
+        let launch = launches.push_mut(call.launch(dispatch, settings.grid)?);
+        if let Some(slot) = dispatch.push_constant_buffer {
+            let position = spilled
+                .entry(std::mem::take(&mut launch.push_constants))
+                .or_insert_with_key(|bytes| {
+                    added.push(bytes.clone());
+                    arguments.len() + added.len() - 1
+                });
+            launch.bindings.push((slot, *position));
+        }
     }
     let given = arguments.iter().map(|argument| &*argument.bytes);
-    let buffers: Vec<_> = given.chain(scratch.iter().map(Vec::as_slice)).collect();
+    let buffers: Vec<_> = given.chain(added.iter().map(Vec::as_slice)).collect();
 
     let mut outcome = driver.run(&launches, &buffers, settings.rounds)?;
     outcome.buffers.truncate(arguments.len());
@@ -121,7 +136,7 @@ impl Call<'_> {
         }
     }
 
-    /// A scalar goes by value, if its bytes in memory are what the kernel takes.
+    /// A scalar goes by value, as its bytes in memory.
     fn parameter(&self, binding: &Binding) -> Result<Parameter> {
         let position = self.position(binding.buffer)?;
         let Some(scalar) = self
@@ -132,18 +147,31 @@ impl Call<'_> {
         else {
             return Ok(Parameter::Buffer(position));
         };
-        let is_plain = matches!(
-            scalar.number,
-            Element::Int(8 | 16 | 32 | 64)
-                | Element::Index
-                | Element::Float(FloatFormat::F32 | FloatFormat::F64)
-        );
+        let is_plain = scalar.element_bits <= 64 && !matches!(scalar.number, Element::Complex(_));
         ensure!(
             is_plain && scalar.lanes.is_empty(),
             "OpenCL cannot pass {} by value; put it in a memref",
             scalar.ty
         );
-        Ok(Parameter::Value(self.arguments[position].bytes.to_vec()))
+        let bytes = self.arguments[position]
+            .bytes
+            .iter()
+            .take(scalar.element_bits.div_ceil(8) as usize);
+        let mut bytes: Vec<u8> = bytes.copied().collect();
+        // A binary that has no number of this size takes a word.
+        let has = |capability| self.program.binary.capabilities().contains(&capability);
+        let is_native = match bytes.len() {
+            1 => has(Capability::Int8),
+            2 => {
+                has(Capability::Int16)
+                    || has(Capability::Float16) && scalar.number == Element::Float(FloatFormat::F16)
+            }
+            _ => true,
+        };
+        if !is_native {
+            bytes.resize(4, 0);
+        }
+        Ok(Parameter::Value(bytes))
     }
 
     fn workgroups(&self, dispatch: &Dispatch) -> Result<[u32; 3]> {
@@ -183,6 +211,12 @@ impl Call<'_> {
             PushConstant::Offset(argument) => self.view(argument)?.offset.try_into().ok(),
             PushConstant::Stride(argument, along) => {
                 (*self.view(argument)?.strides.get(along)?).try_into().ok()
+            }
+            PushConstant::Word(argument, word) => {
+                let bytes = self.arguments.get(argument)?.bytes.chunks(4).nth(word)?;
+                let mut whole = [0; 4];
+                whole[..bytes.len()].copy_from_slice(bytes);
+                Some(i32::from_le_bytes(whole).into())
             }
             PushConstant::Size(ref size) => self.size(size),
         }

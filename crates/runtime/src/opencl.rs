@@ -12,7 +12,9 @@ use opencl3::types::CL_BLOCKING;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use spirvify_program::Binary;
-use std::io::Write;
+use std::io::{Read, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -36,7 +38,7 @@ impl Helper {
     ) -> Self {
         let mut command = Command::new(program);
         command.envs(loader.iter().map(|path| ("OPENCL_DYLIB_PATH", path)));
-        command.stdin(Stdio::piped()).stdout(Stdio::piped());
+
         Self {
             command,
             device: device.clone(),
@@ -58,20 +60,23 @@ impl Driver for Helper {
             contents: buffers.iter().map(|&bytes| ByteBuf::from(bytes)).collect(),
             rounds,
         };
-        let child = self.command.spawn();
+        // The job and the answer go through a socket, since a kernel's `printf` writes to standard output.
+        let (mut socket, other_end) = UnixStream::pair()?;
+        let child = self.command.stdin(OwnedFd::from(other_end)).spawn();
+        // The command holds the other end too, which would hide that the helper has gone.
+        self.command.stdin(Stdio::null());
         let mut child = child
             .with_context(|| format!("cannot run {}", self.command.get_program().display()))?;
         // The helper ends with its input, so that stays open until it has answered.
-        let mut input = child.stdin.take().expect("a pipe");
-        input.write_all(&rmp_serde::to_vec(&job)?)?;
-        let output = child.wait_with_output()?;
-        ensure!(
-            output.status.success(),
-            "the OpenCL driver crashed ({})",
-            output.status
-        );
+        let mut reply = Vec::new();
+        let exchange = socket
+            .write_all(&rmp_serde::to_vec(&job)?)
+            .and_then(|()| socket.read_to_end(&mut reply));
+        let status = child.wait()?;
+        ensure!(status.success(), "the OpenCL driver crashed ({status})");
+        exchange?;
 
-        let answer: Result<Answer, String> = rmp_serde::from_slice(&output.stdout)?;
+        let answer: Result<Answer, String> = rmp_serde::from_slice(&reply)?;
         let Answer {
             device,
             contents,

@@ -78,6 +78,7 @@ fn build_body(b: &mut Builder, word: Word, blocks: [Block; 2]) -> Result<(), rsp
 
 fn dispatch(argument: usize, digits: &[i64]) -> Dispatch {
     Dispatch {
+        push_constant_buffer: None,
         entry: "main".into(),
         workgroups: Some([1, 1, 1].map(Size::Known)),
         bindings: vec![Binding {

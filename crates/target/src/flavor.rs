@@ -1,9 +1,7 @@
 //! What differs between Vulkan's SPIR-V and OpenCL's, as data. The lowering asks for the fact that it
 //! needs and never for the API, so another flavour is one more constant here.
 
-use spirv::{
-    BuiltIn, Capability, ExecutionModel, MemoryModel, MemorySemantics, Scope, StorageClass,
-};
+use spirv::{BuiltIn, Capability, ExecutionModel, MemoryModel, MemorySemantics, StorageClass};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Api {
@@ -62,8 +60,6 @@ pub struct Flavor {
     pub subgroup_size: BuiltIn,
     /// What the built-ins of subgroups need.
     pub subgroup_capability: Option<Capability>,
-    /// The most invocations that one group instruction can span.
-    pub widest_group: Scope,
     /// Group instructions take every type. Vulkan needs a feature for that, which no capability stands for.
     pub groups_take_any_type: bool,
     pub has_printf: bool,
@@ -91,7 +87,6 @@ impl Flavor {
         has_workgroup_size_built_in: false,
         subgroup_size: BuiltIn::SubgroupSize,
         subgroup_capability: Some(Capability::GroupNonUniform),
-        widest_group: Scope::Subgroup,
         groups_take_any_type: false,
         has_printf: false,
     };
@@ -119,7 +114,6 @@ impl Flavor {
         has_workgroup_size_built_in: true,
         subgroup_size: BuiltIn::SubgroupMaxSize,
         subgroup_capability: None,
-        widest_group: Scope::Workgroup,
         groups_take_any_type: true,
         has_printf: true,
     };

@@ -2,6 +2,7 @@
 
 use crate::convert::lowering::Lowering;
 use spirv::{MemorySemantics, Scope};
+use spirvify_emulate::memory::acquire_and_release;
 use spirvify_ir::{Modifiers, Op, Ty};
 use spirvify_target::Result;
 
@@ -14,10 +15,7 @@ impl Lowering<'_, '_> {
 
     /// `op` is `ControlBarrier`, which waits for the others, or `MemoryBarrier`, which only orders memory.
     pub(super) fn barrier(&self, op: Op, scope: Scope, memory: MemorySemantics) {
-        let mut semantics = MemorySemantics::ACQUIRE_RELEASE | memory;
-        if self.b.target().has_vulkan_memory_model {
-            semantics |= MemorySemantics::MAKE_AVAILABLE | MemorySemantics::MAKE_VISIBLE;
-        }
+        let semantics = acquire_and_release(memory, self.b.target());
         self.b.effect(
             op,
             Ty::Void,

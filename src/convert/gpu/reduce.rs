@@ -132,7 +132,13 @@ impl<'b, 'c> Lowering<'b, 'c> {
             };
             return self.define(op, self.reduce_by_tree(value, &combine)?);
         };
-        let scope = self.b.flavor().widest_group;
+        // Neither API allows a wider scope than the subgroup, though upstream emits one for OpenCL.
+        let is_wide = self.batch.options.workgroup_scope && self.b.flavor().has_addresses;
+        let scope = if is_wide {
+            Scope::Workgroup
+        } else {
+            Scope::Subgroup
+        };
         let total = match self.group_reduction(Group::whole(scope), how, value) {
             Some(partial) if scope == Scope::Subgroup => self.combine_subgroups(how, partial)?,
             Some(total) => total,

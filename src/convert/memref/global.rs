@@ -121,7 +121,15 @@ impl<'b, 'c> Lowering<'b, 'c> {
         ty: &MemRefType,
         initial: Option<Attribute<'c>>,
     ) -> Result<(Symbol, Storage)> {
+        let slot = self
+            .batch
+            .plan
+            .shared_globals
+            .iter()
+            .find(|(id, _)| *id == global.id())
+            .map(|(_, slot)| slot);
         let class = match (ty.space, initial) {
+            _ if slot.is_some() => StorageClass::StorageBuffer,
             (MemorySpace::Class(StorageClass::Workgroup), Some(_)) => {
                 refuse!("workgroup memory cannot have an initial value; store to it instead")
             }
@@ -129,11 +137,14 @@ impl<'b, 'c> Lowering<'b, 'c> {
             _ => self.b.flavor().mutable_globals,
         };
         let (module, storage) = (self.b.module, self.global_storage(ty, class)?);
+        // The host fills a buffer.
         let initializer = initial
+            .filter(|_| slot.is_none())
             .map(|values| self.initial_cells(ty, storage, values))
             .transpose()?;
         let variable = Global {
             initializer,
+            binding: slot.map(|slot| [slot.set, slot.binding]),
             ..Global::new(storage.pointer(module))
         };
         let declared = (

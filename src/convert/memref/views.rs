@@ -137,7 +137,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
             .into_iter();
         self.define(
             op,
-            source.recast(ty, self.b.index(0), || sizes.next().expect("counted"))?,
+            source.recast(ty, self.b.index(0), || sizes.next().expect("counted")),
         )
     }
 
@@ -169,7 +169,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
         let bytes = numbers.next().expect("a shift");
         self.define(
             op,
-            source.recast(ty, bytes, || numbers.next().expect("a size for each"))?,
+            source.recast(ty, bytes, || numbers.next().expect("a size for each")),
         )
     }
 
@@ -192,7 +192,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
         }
         self.define(
             op,
-            source.recast(ty, self.b.index(0), || unreachable!("the shape is static"))?,
+            source.recast(ty, self.b.index(0), || unreachable!("the shape is static")),
         )
     }
 

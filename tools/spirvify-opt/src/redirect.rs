@@ -14,7 +14,11 @@ const REDIRECTS: &[Redirect] = &[
     Redirect {
         upstream: "test-convert-to-spirv",
         ours: "convert-to-spirv",
-        options: &["fast-reductions=true", "assume-nonnegative-index-rem=true"],
+        options: &[
+            "fast-reductions=true",
+            "assume-nonnegative-index-rem=true",
+            "assume-workgroup-scope=true",
+        ],
     },
     Redirect {
         upstream: "test-spirv-func-signature-conversion",

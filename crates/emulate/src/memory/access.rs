@@ -23,8 +23,8 @@ use std::ops::Range;
 /// A row of a vector element, or a scalar element, and a slot in it.
 #[derive(Clone, Copy)]
 pub(super) struct Address<'b> {
-    row: Val<'b>,
-    slot: Val<'b>,
+    pub row: Val<'b>,
+    pub slot: Val<'b>,
 }
 
 /// Where a slot of packed memory lies in its word.
@@ -35,6 +35,32 @@ pub(super) struct Field<'b> {
 }
 
 impl<'b> Field<'b> {
+    /// The slot of `bits` bits that has this position in an array of words.
+    pub fn at(root: &Root<'b>, slot: Val<'b>, bits: u32) -> Self {
+        let per_word = 32 / bits;
+        let (word, shift) = slot.b.sharing(|| {
+            (
+                slot >> per_word.ilog2(),
+                (slot.resize(Scalar::I32, false) & (per_word - 1)) * bits,
+            )
+        });
+        Self {
+            word: root.cell(word, None),
+            shift,
+            bits,
+        }
+    }
+
+    pub fn store(&self, contents: Num<'b>) {
+        let (others, placed) = (!self.mask(), self.placed(contents));
+        if self.word.class.is_private() {
+            return self.word.store(self.word.load() & others | placed);
+        }
+        // Other invocations may be storing to the rest of the word.
+        self.word.atomic(Op::AtomicAnd, others, false);
+        self.word.atomic(Op::AtomicOr, placed, false);
+    }
+
     pub fn mask(&self) -> Val<'b> {
         self.shift.literal(u32::MAX >> (32 - self.bits)) << self.shift
     }
@@ -78,7 +104,7 @@ impl<'b> View<'b> {
     }
 
     /// The addresses of `count` slots along the last dimension.
-    fn consecutive(&self, first: Address<'b>, count: usize) -> SmallVec<Address<'b>, 4> {
+    pub(super) fn consecutive(&self, first: Address<'b>, count: usize) -> SmallVec<Address<'b>, 4> {
         // Scalar elements follow each other by the last stride, and the lanes of a vector element slot by slot.
         let step = self
             .dimensions
@@ -139,6 +165,9 @@ impl<'b> View<'b> {
                 "its memref must be one known buffer; move the op into the branches that choose it"
             )
         };
+        if self.is_surely_misaligned() {
+            refuse!("its memref's offset is not a multiple of the element's size; align the view");
+        }
         if root.storage.class.is_private() || root.storage.groups_cells() {
             refuse!("its memref must be in global or workgroup memory; copy the tile there");
         }
@@ -185,6 +214,31 @@ impl<'b> View<'b> {
     }
 
     fn load_slots(&self, root: &Root<'b>, first: Address<'b>, count: usize) -> Num<'b> {
+        let Some(is_aligned) = self.alignment_test(root) else {
+            return self.load_aligned(root, first, count);
+        };
+        let val = self.b().choose(
+            is_aligned,
+            || self.load_aligned(root, first, count).val,
+            || self.load_bytewise(root, first, count).val,
+        );
+        Num {
+            val,
+            element: self.slots.number.concrete(self.b().target()),
+        }
+    }
+
+    fn store_slots(&self, root: &Root<'b>, first: Address<'b>, value: Num<'b>) {
+        let Some(is_aligned) = self.alignment_test(root) else {
+            return self.store_aligned(root, first, value);
+        };
+        self.b()
+            .when(is_aligned, || self.store_aligned(root, first, value));
+        self.b()
+            .when(!is_aligned, || self.store_bytewise(root, first, value));
+    }
+
+    fn load_aligned(&self, root: &Root<'b>, first: Address<'b>, count: usize) -> Num<'b> {
         let (b, slots) = (self.b(), self.slots);
         // Take the widest access that the layout allows: a row that is one cell, whole words, or slot by slot.
         if let Some(row) = self.whole_row(root, first, count) {
@@ -220,7 +274,7 @@ impl<'b> View<'b> {
         }
     }
 
-    fn store_slots(&self, root: &Root<'b>, first: Address<'b>, value: Num<'b>) {
+    fn store_aligned(&self, root: &Root<'b>, first: Address<'b>, value: Num<'b>) {
         if let Some(row) = self.whole_row(root, first, value.lanes()) {
             return row.store(value.val);
         }
@@ -284,7 +338,8 @@ impl<'b> View<'b> {
             && bits < 32
             && !self.ty.element.shape.is_empty();
         let per_word = is_packed.then_some(32 / bits as usize)?;
-        let start = usize::try_from(self.base.as_integer()? + first.slot.as_integer()?).ok()?;
+        let start =
+            usize::try_from(self.base_in_slots().as_integer()? + first.slot.as_integer()?).ok()?;
         let fields = |position: usize| {
             let word = root.cell(
                 b.sharing(|| first.row * (row_stride / per_word) + position),
@@ -310,17 +365,27 @@ impl<'b> View<'b> {
         })
     }
 
+    /// For an aligned view.
+    fn base_in_slots(&self) -> Val<'b> {
+        match self.slots.bits {
+            _ if self.base.as_integer() == Some(0) => self.base,
+            bits @ ..8 => self.base * (8 / bits),
+            bits => self.base / (bits / 8),
+        }
+    }
+
     fn row_index(&self, address: Address<'b>) -> Val<'b> {
         self.b()
-            .sharing(|| self.base / self.slots.row_stride + address.row)
+            .sharing(|| self.base_in_slots() / self.slots.row_stride + address.row)
     }
 
     fn slot_index(&self, address: Address<'b>) -> Val<'b> {
         if self.slots.row_stride == 1 && self.base.as_integer() == Some(0) {
             return address.row;
         }
-        self.b()
-            .sharing(|| add_last(self.base, address.row * self.slots.row_stride) + address.slot)
+        self.b().sharing(|| {
+            add_last(self.base_in_slots(), address.row * self.slots.row_stride) + address.slot
+        })
     }
 
     /// The cells that make up a slot that is not packed, low one first.
@@ -355,18 +420,7 @@ impl<'b> View<'b> {
         if root.storage.cell != Cell::Bits(Scalar::I32) || bits >= 32 {
             return None;
         }
-        let (slot, per_word) = (self.slot_index(address), 32 / bits);
-        let (word, shift) = self.b().sharing(|| {
-            (
-                slot >> per_word.ilog2(),
-                (slot.resize(Scalar::I32, false) & (per_word - 1)) * bits,
-            )
-        });
-        Some(Field {
-            word: root.cell(word, None),
-            shift,
-            bits,
-        })
+        Some(Field::at(root, self.slot_index(address), bits))
     }
 
     /// A number, or in packed memory an integer as wide as the slot.
@@ -390,14 +444,7 @@ impl<'b> View<'b> {
 
     fn store_slot(&self, root: &Root<'b>, address: Address<'b>, contents: Num<'b>) {
         if let Some(field) = self.field(root, address) {
-            let (others, placed) = (!field.mask(), field.placed(contents));
-            if root.storage.class.is_private() {
-                return field.word.store(field.word.load() & others | placed);
-            }
-            // Other invocations may be storing to the rest of the word.
-            field.word.atomic(Op::AtomicAnd, others, false);
-            field.word.atomic(Op::AtomicOr, placed, false);
-            return;
+            return field.store(contents);
         }
         let cells = self.cells(root, address);
         let values = if root.storage.cell == Cell::Bits(Scalar::I32) {

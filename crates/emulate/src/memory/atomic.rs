@@ -131,6 +131,11 @@ impl<'b> View<'b> {
                 "SPIR-V updates only scalars of at most 64 bits atomically; update each part by itself"
             );
         }
+        if self.is_surely_misaligned() {
+            refuse!(
+                "an atomic update needs an offset that is a multiple of the element's size; align the view"
+            );
+        }
         if bits == 64 && !(is_direct && element.is_float()) {
             target.require(
                 Capability::Int64Atomics,
@@ -186,6 +191,15 @@ impl<'b> View<'b> {
     }
 }
 
+/// What makes a barrier or an atomic order the plain accesses to `memory` around it.
+pub fn acquire_and_release(memory: MemorySemantics, target: &Target) -> MemorySemantics {
+    let mut semantics = MemorySemantics::ACQUIRE_RELEASE | memory;
+    if target.has_vulkan_memory_model {
+        semantics |= MemorySemantics::MAKE_AVAILABLE | MemorySemantics::MAKE_VISIBLE;
+    }
+    semantics
+}
+
 impl<'b> CellPointer<'b> {
     /// An `ordered` update acquires and releases, as the CPU's does; otherwise it is only indivisible.
     pub(super) fn atomic(self, op: Op, operand: Val<'b>, ordered: bool) -> Val<'b> {
@@ -208,17 +222,18 @@ impl<'b> CellPointer<'b> {
 
     fn ordering(self, ordered: bool) -> Detail {
         let b = self.pointer.b;
-        let (scope, memory) = match self.class {
-            StorageClass::Workgroup => (Scope::Workgroup, MemorySemantics::WORKGROUP_MEMORY),
+        let scope = match self.class {
+            StorageClass::Workgroup => Scope::Workgroup,
             // That model has a capability of its own for the device's scope.
-            _ if b.target().has_vulkan_memory_model => {
-                (Scope::QueueFamily, b.flavor().global_semantics)
-            }
-            _ => (Scope::Device, b.flavor().global_semantics),
+            _ if b.target().has_vulkan_memory_model => Scope::QueueFamily,
+            _ => Scope::Device,
         };
-        // Vulkan wants an ordering to name the memory that it orders.
+        // On the CPU an atomic orders all memory, and not only the kind that it is in.
         let semantics = if ordered {
-            MemorySemantics::ACQUIRE_RELEASE | memory
+            acquire_and_release(
+                MemorySemantics::WORKGROUP_MEMORY | b.flavor().global_semantics,
+                b.target(),
+            )
         } else {
             MemorySemantics::empty()
         };

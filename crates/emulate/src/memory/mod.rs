@@ -5,11 +5,12 @@
 
 mod access;
 mod atomic;
+mod misaligned;
 mod root;
 mod storage;
 mod view;
 
-pub use atomic::has_instruction;
+pub use atomic::{acquire_and_release, has_instruction};
 pub use root::{Place, Root, Roots};
-pub use storage::{Storage, Usage, is_storable};
+pub use storage::{Storage, Usage, initial_words, is_storable};
 pub use view::{Dimension, View};

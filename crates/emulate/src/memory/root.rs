@@ -8,7 +8,7 @@
 
 use super::storage::Storage;
 use smallvec::SmallVec;
-use spirv::MemoryAccess;
+use spirv::{Decoration, MemoryAccess};
 use spirvify_ir::{
     Builder, Detail, Global, Modifiers, Op, StorageClass, StorageClassFacts, Symbol, Ty, Val, Vals,
 };
@@ -51,6 +51,11 @@ impl<'b> Root<'b> {
         if let Place::Binding(parameter, [set, binding]) = self.place() {
             let variable = Global {
                 binding: Some([set, binding]),
+                // A caller may pass one buffer twice.
+                decorations: Vec::from_iter(
+                    (self.storage.class == StorageClass::StorageBuffer)
+                        .then_some(Decoration::Aliased),
+                ),
                 ..Global::new(parameter.ty())
             };
             let global = parameter

@@ -227,6 +227,14 @@ impl Cell {
     }
 }
 
+/// The first `count` words of a buffer that holds a constant, given as for [`Storage::initial_cells`].
+pub fn initial_words(element: Element, words: &[u64], count: usize) -> Vec<u32> {
+    packed_cells(element, words, Scalar::I32, count)
+        .into_iter()
+        .map(|word| word as u32)
+        .collect()
+}
+
 /// The CPU's bytes for a list of scalars, which is repeated if it is too short, as integers of type `cell`.
 fn packed_cells(element: Element, words: &[u64], cell: Scalar, count: usize) -> Vec<u64> {
     let (slots, width) = (

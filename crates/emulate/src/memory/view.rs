@@ -8,7 +8,6 @@
 use super::root::{Root, Roots};
 use smallvec::SmallVec;
 use spirvify_ir::{Builder, Val, Vals};
-use spirvify_target::{Result, refuse};
 use spirvify_types::{Field, MemRefType, Slots};
 use std::rc::Rc;
 
@@ -27,7 +26,7 @@ pub struct View<'b> {
     pub roots: Roots<'b>,
     /// The position in `roots` of the one that it does point into.
     pub selector: Val<'b>,
-    /// Slots before the memref's base pointer. Only casts of the element type move that.
+    /// Bytes before the memref's base pointer. Only `memref.view` moves that.
     pub base: Val<'b>,
     /// In elements, as the strides are.
     pub offset: Val<'b>,
@@ -98,37 +97,19 @@ impl<'b> View<'b> {
         }
     }
 
-    /// The same memory as another element type, from `bytes` after the start of this view.
+    /// The same memory as another element type, from `bytes` after the start of this view, which has no offset.
     pub fn recast(
         &self,
         ty: Rc<MemRefType>,
         bytes: Val<'b>,
         mut dynamic_sizes: impl FnMut() -> Val<'b>,
-    ) -> Result<Self> {
-        let (old, new) = (self.slots, Slots::of(&ty.element));
-        let start = self.base + self.offset * old.count() + bytes;
-        // `start` counts slots of the old element, and `base` those of the new one.
-        let base = match (old.bits, new.bits) {
-            (from, to) if from >= to => start * (from / to),
-            (from, to)
-                if start
-                    .as_integer()
-                    .is_some_and(|start| start % i64::from(to / from) != 0) =>
-            {
-                refuse!(
-                    "its offset is not a multiple of the {} bytes of {}; align the view",
-                    to / 8,
-                    new.number
-                )
-            }
-            (from, to) => start / (to / from),
-        };
+    ) -> Self {
         let view = Self::new(self.b(), ty, self.roots.clone(), &mut dynamic_sizes);
-        Ok(Self {
+        Self {
             selector: self.selector,
-            base,
+            base: self.base + bytes,
             ..view
-        })
+        }
     }
 
     /// The values of [`MemRefType::dynamic_fields`] for `ty`.

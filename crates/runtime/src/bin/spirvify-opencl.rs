@@ -1,10 +1,12 @@
-//! Runs one OpenCL job from standard input, and writes its outcome to standard output.
+//! Runs one OpenCL job from its standard input, which is a socket, and writes the outcome back there.
 //!
 //! It is a process of its own because a driver's LLVM would bind to the symbols of MLIR's.
 
 use anyhow::Result;
 use spirvify_runtime::opencl::Job;
 use std::io::{self, Write};
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
 use std::{process, thread};
 
 fn main() -> Result<()> {
@@ -15,6 +17,6 @@ fn main() -> Result<()> {
         process::exit(1);
     });
     let outcome = job.run().map_err(|error| format!("{error:#}"));
-    io::stdout().write_all(&rmp_serde::to_vec(&outcome)?)?;
-    Ok(io::stdout().flush()?)
+    let mut socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    Ok(socket.write_all(&rmp_serde::to_vec(&outcome)?)?)
 }

@@ -2,6 +2,7 @@
 
 use super::aligned::Aligned;
 use anyhow::{Context, Result, ensure};
+use spirvify::analysis::affine::check_lowerable;
 use spirvify::select::hide_all_but;
 use spirvify_mlir::{Jit, Module, OwnedContext, Symbols, Type, TypeKind};
 use spirvify_program::View;
@@ -113,7 +114,7 @@ fn keep_only(module: &mut Module<'_>, function: &str) -> Result<()> {
 /// False after a diagnostic.
 fn lower(module: &mut Module<'_>) -> bool {
     // First, so that only the code that runs decides which passes are needed.
-    if !module.root().run("symbol-dce") {
+    if !module.root().run("symbol-dce") || check_lowerable(module.operation()).is_none() {
         return false;
     }
     let mut passes = Vec::<&str>::new();

@@ -1,10 +1,10 @@
-//! `arith.remf`, which is exact. `OpFRem` on Vulkan divides and rounds, and so is wrong for large quotients.
+//! `arith.remf`, which is exact. `OpFRem` may divide and round, on Vulkan and on OpenCL, and so be wrong for large
+//! quotients.
 //!
 //! ```text
 //! x = m 2^e, y = n 2^f, with whole m and n   =>   ((m << (e - f)) mod n) 2^f
 //! ```
 
-use super::native::has_opencl_functions;
 use crate::numbers::float_bits::FloatBits;
 use crate::numbers::num::{Extension, Num};
 use spirvify_ir::{Op, Val};
@@ -21,9 +21,6 @@ pub fn whole_significand(x: Val<'_>) -> (Num<'_>, Val<'_>) {
 }
 
 pub fn remainder<'b>(x: Val<'b>, y: Val<'b>) -> Val<'b> {
-    if has_opencl_functions(x) {
-        return x.binary(Op::FRem, y);
-    }
     let (size, modulus) = (x.abs(), y.abs());
     let ((dividend, exponent), (divisor, unit)) =
         (whole_significand(size), whole_significand(modulus));
