@@ -46,6 +46,7 @@ pub fn execute<'d>(
     );
 
     let call = Call { program, arguments };
+    call.check_indices()?;
     // The driver's buffers are the arguments, then the scratch, and then the push constants that are not pushed.
     let mut added = Vec::new();
     for buffer in &program.scratch {
@@ -122,6 +123,22 @@ impl Call<'_> {
             }
         }
         Ok(launch)
+    }
+
+    /// A kernel with a 32-bit `index` reads only the low half of one that it is passed.
+    fn check_indices(&self) -> Result<()> {
+        for (position, argument) in self.program.arguments.iter().enumerate() {
+            let is_narrowed = argument.scalar
+                && argument.number == Element::Index
+                && self.program.index_bits == 32;
+            if is_narrowed && let Some(value) = self.integer(position) {
+                ensure!(
+                    i32::try_from(value).is_ok(),
+                    "argument {position} is {value}, which does not fit a 32-bit index; compile with --use-64bit-index"
+                );
+            }
+        }
+        Ok(())
     }
 
     /// A buffer's position among the driver's.

@@ -31,8 +31,22 @@ impl Instance {
         // SAFETY: this opens the system's Vulkan loader, which outlives the instance in `Self`.
         let entry = unsafe { ash::Entry::load() }.context("cannot load Vulkan")?;
         let application = vk::ApplicationInfo::default().api_version(LATEST_API);
-        let info = vk::InstanceCreateInfo::default().application_info(&application);
-        // SAFETY: `info` points only at a local that outlives the call.
+        let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+
+        // The loader hides drivers such as MoltenVK unless it is asked for them.
+        let portability = ash::khr::portability_enumeration::NAME;
+        let names = [portability.as_ptr()];
+        // SAFETY: the call takes no handle.
+        let offered = unsafe { entry.enumerate_instance_extension_properties(None) }?;
+        if offered
+            .iter()
+            .any(|it| it.extension_name_as_c_str() == Ok(portability))
+        {
+            info = info
+                .enabled_extension_names(&names)
+                .flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
+        }
+        // SAFETY: `info` points only at locals that outlive the call.
         let raw = unsafe { entry.create_instance(&info, None) }.context(NO_DEVICE)?;
         Ok(Self { raw, _entry: entry })
     }

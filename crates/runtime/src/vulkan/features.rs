@@ -50,6 +50,10 @@ impl<'a> Features<'a> {
     pub fn add_needs_of(&mut self, binary: &Binary) -> Result<()> {
         let device = self.adapter.name();
         self.check_version(binary)?;
+        // A device that has this extension may be opened only with it.
+        if self.adapter.has_extension(khr::portability_subset::NAME) {
+            self.extension(khr::portability_subset::NAME)?;
+        }
         for &capability in binary.capabilities() {
             let allowed = self.allow(capability);
             allowed
@@ -108,13 +112,18 @@ impl<'a> Features<'a> {
             StoragePushConstant16 => require!(self, PhysicalDevice16BitStorageFeatures.storage_push_constant16),
             VariablePointersStorageBuffer => require!(self, PhysicalDeviceVariablePointersFeatures.variable_pointers_storage_buffer),
             VariablePointers => self.allow(VariablePointersStorageBuffer).and(require!(self, PhysicalDeviceVariablePointersFeatures.variable_pointers)),
-            Int64Atomics => require!(self, PhysicalDeviceShaderAtomicInt64Features.shader_buffer_int64_atomics, khr::shader_atomic_int64::NAME),
-            AtomicFloat32AddEXT => require!(self, PhysicalDeviceShaderAtomicFloatFeaturesEXT.shader_buffer_float32_atomic_add, ext::shader_atomic_float::NAME),
-            AtomicFloat64AddEXT => require!(self, PhysicalDeviceShaderAtomicFloatFeaturesEXT.shader_buffer_float64_atomic_add, ext::shader_atomic_float::NAME),
+            // One capability stands for an atomic in buffers and in workgroup memory.
+            Int64Atomics => require!(self, PhysicalDeviceShaderAtomicInt64Features.shader_buffer_int64_atomics, khr::shader_atomic_int64::NAME)
+                .and(require!(self, PhysicalDeviceShaderAtomicInt64Features.shader_shared_int64_atomics)),
+            AtomicFloat32AddEXT => require!(self, PhysicalDeviceShaderAtomicFloatFeaturesEXT.shader_buffer_float32_atomic_add, ext::shader_atomic_float::NAME)
+                .and(require!(self, PhysicalDeviceShaderAtomicFloatFeaturesEXT.shader_shared_float32_atomic_add)),
+            AtomicFloat64AddEXT => require!(self, PhysicalDeviceShaderAtomicFloatFeaturesEXT.shader_buffer_float64_atomic_add, ext::shader_atomic_float::NAME)
+                .and(require!(self, PhysicalDeviceShaderAtomicFloatFeaturesEXT.shader_shared_float64_atomic_add)),
             VulkanMemoryModel => require!(self, PhysicalDeviceVulkanMemoryModelFeatures.vulkan_memory_model, khr::vulkan_memory_model::NAME),
             VulkanMemoryModelDeviceScope => require!(self, PhysicalDeviceVulkanMemoryModelFeatures.vulkan_memory_model_device_scope, khr::vulkan_memory_model::NAME),
             CooperativeMatrixKHR => require!(self, PhysicalDeviceCooperativeMatrixFeaturesKHR.cooperative_matrix, khr::cooperative_matrix::NAME),
-            GroupNonUniformRotateKHR => require!(self, PhysicalDeviceShaderSubgroupRotateFeaturesKHR.shader_subgroup_rotate, khr::shader_subgroup_rotate::NAME),
+            GroupNonUniformRotateKHR => require!(self, PhysicalDeviceShaderSubgroupRotateFeaturesKHR.shader_subgroup_rotate, khr::shader_subgroup_rotate::NAME)
+                .and(require!(self, PhysicalDeviceShaderSubgroupRotateFeaturesKHR.shader_subgroup_rotate_clustered)),
             DotProduct | DotProductInputAll | DotProductInput4x8Bit | DotProductInput4x8BitPacked => require!(self, PhysicalDeviceShaderIntegerDotProductFeatures.shader_integer_dot_product, khr::shader_integer_dot_product::NAME),
             DenormPreserve | DenormFlushToZero | SignedZeroInfNanPreserve | RoundingModeRTE | RoundingModeRTZ => self.extension(khr::shader_float_controls::NAME),
             GroupNonUniform => self.subgroup(Subgroup::BASIC),
