@@ -23,6 +23,11 @@ const FAST_REDUCTIONS: OptionInfo = OptionInfo::new(
     "false",
     "Assume that float reductions see no NaN, ignore the sign of zero and may be reordered",
 );
+const CONTRACT_FLOATS: OptionInfo = OptionInfo::new(
+    "contract-floats",
+    "false",
+    "Let the driver fuse and reorder float arithmetic, as if each op had fastmath<contract>",
+);
 const NONNEGATIVE_REM: OptionInfo = OptionInfo::new(
     "assume-nonnegative-index-rem",
     "false",
@@ -46,6 +51,7 @@ pub const ALL: &[OptionInfo] = &[
     NEST,
     WIDE_INDEX,
     FAST_REDUCTIONS,
+    CONTRACT_FLOATS,
     NONNEGATIVE_REM,
     WORKGROUP_SCOPE,
     KEEP_DIALECTS,
@@ -59,6 +65,7 @@ pub struct Options {
     pub nest_in_gpu_module: bool,
     pub index_width: u32,
     pub fast_reductions: bool,
+    pub contract_floats: bool,
     pub nonnegative_index_rem: bool,
     pub workgroup_scope: bool,
     pub kept_dialects: Vec<String>,
@@ -80,6 +87,7 @@ impl Options {
             nest_in_gpu_module: given.flag(&NEST),
             index_width: if given.flag(&WIDE_INDEX) { 64 } else { 32 },
             fast_reductions: given.flag(&FAST_REDUCTIONS),
+            contract_floats: given.flag(&CONTRACT_FLOATS),
             nonnegative_index_rem: given.flag(&NONNEGATIVE_REM),
             workgroup_scope: given.flag(&WORKGROUP_SCOPE),
             kept_dialects: dialects

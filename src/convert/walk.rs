@@ -125,7 +125,10 @@ impl<'b, 'c> Lowering<'b, 'c> {
     }
 
     fn dispatch(&self, op: Operation<'c>) -> Result<()> {
-        let (handler, flags) = self.handler(op);
+        let (handler, mut flags) = self.handler(op);
+        if self.batch.options.contract_floats {
+            flags |= FastMath::CONTRACT;
+        }
         match handler {
             Handler::Elementwise(rule) => {
                 self.b.with_fast_math(flags, || self.elementwise(rule, op))

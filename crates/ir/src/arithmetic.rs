@@ -6,7 +6,7 @@
 //! c & d               for i1    =>   LogicalAnd c, d
 //! ```
 
-use crate::builder::{Val, Vals};
+use crate::builder::{Builder, Val, Vals};
 use crate::fast_math::FastMath;
 use crate::fold;
 use crate::function::Detail;
@@ -57,6 +57,25 @@ macro_rules! instructions {
     )*};
 }
 
+impl Builder<'_> {
+    /// The detail that `op` needs to be computed as written. Vulkan lets a driver fuse and reorder unmarked
+    /// float operations, also across calls and the rounds of a loop, so the operands never make one safe.
+    pub fn exactness(&self, op: Op) -> Detail {
+        let must_stay = match op {
+            Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::Fma => {
+                !self.fast_math().contains(FastMath::CONTRACT)
+            }
+            Op::FConvert => true,
+            _ => false,
+        };
+        if must_stay && self.flavor().rewrites_floats {
+            Detail::Exact
+        } else {
+            Detail::None
+        }
+    }
+}
+
 impl<'b> Val<'b> {
     instructions! { binary:
         unsigned_rem = UMod, shift_right_signed = ShiftRightArithmetic,
@@ -88,7 +107,7 @@ impl<'b> Val<'b> {
     pub fn convert(self, op: Op, to: Scalar) -> Self {
         let ty = self.ty().of(to);
         fold::unary(op, ty, self)
-            .unwrap_or_else(|| self.b.pure(op, ty, &[self], self.exactness(op, self)))
+            .unwrap_or_else(|| self.b.pure(op, ty, &[self], self.b.exactness(op)))
     }
 
     pub fn binary(self, op: Op, other: impl Operand<'b>) -> Self {
@@ -112,8 +131,7 @@ impl<'b> Val<'b> {
         {
             return other.combine(mirrored, ty, self);
         }
-        self.b
-            .pure(op, ty, &[self, other], self.exactness(op, other))
+        self.b.pure(op, ty, &[self, other], self.b.exactness(op))
     }
 
     /// In addresses, `(x + c) + d` is `x + (c + d)`, so that each lane's costs one addition.
@@ -125,35 +143,11 @@ impl<'b> Val<'b> {
         applies.then(|| self.operand(0) + (self.operand(1) + offset))
     }
 
-    /// Vulkan lets a driver fuse and reorder float operations unless they are marked.
-    fn exactness(self, op: Op, other: Self) -> Detail {
-        let is_plain = |value: Self| match value.op() {
-            Op::Constant => value.uniform_bits() != Some(0),
-            op => matches!(op, Op::Argument | Op::CompositeExtract),
-        };
-        let at_risk = match op {
-            Op::FSub | Op::FMul | Op::FDiv | Op::FConvert => true,
-            // A rewrite takes two unmarked operations, and what feeds this sum is marked or is none.
-            Op::FAdd => self.scalar() == Scalar::F16 || !is_plain(self) || !is_plain(other),
-            _ => false,
-        };
-        let may_fuse = op != Op::FConvert && self.b.fast_math().contains(FastMath::CONTRACT);
-        if at_risk && !may_fuse && self.b.flavor().rewrites_floats {
-            Detail::Exact
-        } else {
-            Detail::None
-        }
-    }
-
     /// `self * factor + addend`. Vulkan may round the product.
     pub fn mul_add(self, factor: impl Operand<'b>, addend: impl Operand<'b>) -> Self {
         let operands = [self, factor.like(self), addend.like(self)];
-        self.b.pure(
-            Op::Fma,
-            self.ty(),
-            &operands,
-            self.exactness(Op::FMul, self),
-        )
+        self.b
+            .pure(Op::Fma, self.ty(), &operands, self.b.exactness(Op::Fma))
     }
 
     pub fn abs(self) -> Self {

@@ -145,7 +145,7 @@ impl<'b, 'c> Lowering<'b, 'c> {
             refuse!("{name} cannot take {} operands", operands.len());
         }
         if let Some(&(_, instruction)) = ELEMENTWISE.iter().find(|row| row.0 == name) {
-            return self.define_matrix(op, instruction, &operands, Detail::None);
+            return self.define_matrix(op, instruction, &operands, self.b.exactness(instruction));
         }
         let how = if name == "maxf" {
             Combiner::Maximum

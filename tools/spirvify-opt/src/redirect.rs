@@ -18,6 +18,7 @@ const REDIRECTS: &[Redirect] = &[
             "fast-reductions=true",
             "assume-nonnegative-index-rem=true",
             "assume-workgroup-scope=true",
+            "contract-floats=true",
         ],
     },
     Redirect {
@@ -145,7 +146,8 @@ fn split_braces(text: &str) -> (&str, &str) {
 mod tests {
     use super::*;
 
-    const ASSUMPTIONS: &str = "fast-reductions=true assume-nonnegative-index-rem=true";
+    const ASSUMPTIONS: &str =
+        "fast-reductions=true assume-nonnegative-index-rem=true contract-floats=true";
 
     fn rewritten(given: &[&str]) -> Vec<String> {
         let result = arguments(given.iter().map(OsString::from));
@@ -173,7 +175,9 @@ mod tests {
     fn the_users_options_are_kept_and_win() {
         assert_eq!(
             rewritten(&["-test-convert-to-spirv=a=1 fast-reductions=false"]),
-            ["--convert-to-spirv=a=1 fast-reductions=false assume-nonnegative-index-rem=true"]
+            [
+                "--convert-to-spirv=a=1 fast-reductions=false assume-nonnegative-index-rem=true contract-floats=true"
+            ]
         );
     }
 

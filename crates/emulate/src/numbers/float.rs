@@ -50,9 +50,7 @@ impl<'b> Num<'b> {
 
     /// `self * factor + addend`, with the product rounded or not: the CPU leaves that open too.
     pub fn multiply_add(self, factor: Self, addend: Self) -> Self {
-        self.rounded(self.b().with_fast_math(FastMath::CONTRACT, || {
-            self.val.mul_add(factor.val, addend.val)
-        }))
+        self.rounded(self.val.mul_add(factor.val, addend.val))
     }
 
     /// `predicate` is numbered as in `arith.cmpf`.
