@@ -22,6 +22,11 @@ pub fn stated(op: Operation<'_>) -> Option<Attribute<'_>> {
     })
 }
 
+/// Whether a module, or any op in it, states a target.
+pub fn is_stated_in(module: Operation<'_>) -> bool {
+    module.contains(|op| op.attribute(TARGET_ENV).or(op.attribute(TARGETS)).is_some())
+}
+
 /// Removes the targets that a module and the ops directly in it state.
 pub(crate) fn clear_in<'c>(editor: &Editor<'c>, module: Operation<'c>) {
     editor.remove_attribute(module, TARGETS);

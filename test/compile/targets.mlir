@@ -1,9 +1,9 @@
 // The target is the named one, else the file's, else Vulkan 1.1. Each binary is validated.
 
 // DEFINE: %{show} = spirvify --emit-mlir -o -
-// RUN: %{show} %s | FileCheck %s -DTARGET='v1.3, [Shader, GroupNonUniform]'
-// RUN: %{show} %s --target base | FileCheck %s -DTARGET='v1.3, [Shader, GroupNonUniform]'
-// RUN: %{show} %s --target full | FileCheck %s -DTARGET='v1.3, [Shader, GroupNonUniform, Int8'
+// RUN: %{show} %s | FileCheck %s -DTARGET='v1.3, [Shader, GroupNonUniform, SignedZeroInfNanPreserve]'
+// RUN: %{show} %s --target base | FileCheck %s -DTARGET='v1.3, [Shader, GroupNonUniform, SignedZeroInfNanPreserve]'
+// RUN: %{show} %s --target full | FileCheck %s -DTARGET='v1.3, [Shader, GroupNonUniform, SignedZeroInfNanPreserve, Int8'
 // RUN: %{show} %s --target vulkan1.2 | FileCheck %s -DTARGET=v1.5
 // RUN: %{show} %s --target vulkan1.3 | FileCheck %s -DTARGET=v1.6
 

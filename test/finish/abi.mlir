@@ -2,7 +2,7 @@
 // that only a helper reads, whose capability the module then declares.
 
 // RUN: spirvify %s --emit-mlir -o - | FileCheck %s
-// CHECK: requires #spirv.vce<v1.3, [GroupNonUniform, Shader], []>
+// CHECK: requires #spirv.vce<v1.3, [GroupNonUniform, Shader, SignedZeroInfNanPreserve], [SPV_KHR_float_controls]>
 // CHECK: spirv.GlobalVariable @main_arg_0_ bind(0, 0) {aliased} : {{.*}}vector<3xf32>, stride=16>
 // CHECK: spirv.GlobalVariable @main_arg_1 bind(0, 1) : !spirv.ptr<!spirv.struct<(i32 [0])>, StorageBuffer>
 // CHECK: spirv.func @main() "None" {

@@ -1,6 +1,6 @@
 // A kernel asks for each float mode that the target has, at each width that the module uses.
 
-// RUN: spirvify %s --target full+SignedZeroInfNanPreserve+RoundingModeRTE --emit-mlir -o - | FileCheck %s
+// RUN: spirvify %s --target full+RoundingModeRTE --emit-mlir -o - | FileCheck %s
 // CHECK: requires #spirv.vce<v1.{{[0-9]}}, [Float64, RoundingModeRTE, Shader, SignedZeroInfNanPreserve]
 // CHECK: "SignedZeroInfNanPreserve", 32
 // CHECK-NEXT: "SignedZeroInfNanPreserve", 64
@@ -8,7 +8,12 @@
 // CHECK-NEXT: "RoundingModeRTE", 64
 // CHECK-NOT: ExecutionMode
 
-// RUN: spirvify %s --target full --emit-mlir -o - | not grep 'Preserve"'
+// RUN: spirvify %s --target full-SignedZeroInfNanPreserve --emit-mlir -o - | not grep 'Preserve"'
+
+// Each named Vulkan target keeps NaN, infinity and -0.
+// RUN: spirvify %s --target base+Float64 --emit-mlir -o - | FileCheck %s --check-prefix=NAMED
+// RUN: spirvify %s --target vulkan1.3+Float64 --emit-mlir -o - | FileCheck %s --check-prefix=NAMED
+// NAMED: "SignedZeroInfNanPreserve", 32
 
 // With them, a zero that the driver finds by unrolling keeps its effect.
 // RUN: %validated spirvify check %s --target device | FileCheck %s --check-prefix=RUNS --implicit-check-not=VUID

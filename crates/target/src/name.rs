@@ -22,12 +22,13 @@ struct Named {
 /// The target whose facts come from a local Vulkan device.
 const DEVICE: &str = "device";
 
-/// The default: what every device with Vulkan 1.1 has.
+/// The default: what every device with Vulkan 1.1 has, and the mode without which a driver may drop NaN,
+/// infinity and -0.
 const VULKAN: Named = Named {
     name: "vulkan1.1",
     version: Version::V1_3,
-    capabilities: &[Shader, GroupNonUniform],
-    extensions: &[extension::STORAGE_BUFFER],
+    capabilities: &[Shader, GroupNonUniform, SignedZeroInfNanPreserve],
+    extensions: &[extension::STORAGE_BUFFER, extension::FLOAT_CONTROLS],
     subgroup_size: 32,
 };
 
@@ -50,6 +51,7 @@ const NAMED: &[Named] = &[
         capabilities: &[
             Shader,
             GroupNonUniform,
+            SignedZeroInfNanPreserve,
             DotProduct,
             DotProductInputAll,
             DotProductInput4x8BitPacked,
@@ -73,6 +75,7 @@ const NAMED: &[Named] = &[
         capabilities: &[
             Shader,
             GroupNonUniform,
+            SignedZeroInfNanPreserve,
             Int8,
             Int16,
             Int64,
@@ -198,6 +201,13 @@ impl TargetName {
         let stem = format!("vulkan1.{}", target.version().vulkan_minor());
         let mut name: Self = stem.parse().expect("each version of Vulkan has a name");
         let mut so_far = name.named.target();
+        if !target.has(SignedZeroInfNanPreserve) {
+            name.text += &format!("-{SignedZeroInfNanPreserve:?}");
+            so_far = Feature::Capability(SignedZeroInfNanPreserve).removed_from(&so_far);
+        }
+        if !target.has_extension(extension::FLOAT_CONTROLS) {
+            name.text += &format!("-{}", extension::FLOAT_CONTROLS);
+        }
         for &capability in target.capabilities() {
             if !so_far.capabilities().contains(&capability) {
                 name.text += &format!("+{capability:?}");
@@ -345,6 +355,21 @@ mod tests {
             "subgroup_size takes a positive number"
         );
         assert!(error("base+max_compute_workgroup_size=4x4").contains("three positive numbers"));
+    }
+
+    #[test]
+    fn each_vulkan_target_keeps_nan_unless_told_otherwise() {
+        for name in ["vulkan1.1", "vulkan1.2", "vulkan1.3", "base", "full"] {
+            assert!(target(name).has(SignedZeroInfNanPreserve), "{name}");
+            let without = target(&format!("{name}-SignedZeroInfNanPreserve"));
+            assert!(!without.has(SignedZeroInfNanPreserve), "{name}");
+        }
+    }
+
+    #[test]
+    fn the_name_of_an_old_device_removes_what_it_lacks() {
+        let old = target("vulkan1.1-SignedZeroInfNanPreserve-SPV_KHR_float_controls+Int64");
+        assert_eq!(TargetName::of(&old).target().unwrap(), old);
     }
 
     #[test]

@@ -10,7 +10,7 @@ use spirvify_target::{Target, TargetName};
 #[derive(clap::Args)]
 pub struct Options {
     /// vulkan1.1, vulkan1.2, vulkan1.3, opencl, device, base or full; then +Capability adds one, and -Capability
-    /// removes one [default: the file's spirv.target_env, else vulkan1.1]
+    /// removes one [default: the file's spirv.target_env, else vulkan1.1, or device for run]
     #[arg(long, value_name = "NAME")]
     target: Option<TargetName>,
     /// Make index 64 bits wide, as it is on OpenCL; needs Int64

@@ -4,6 +4,7 @@ use crate::input;
 use crate::options::Options;
 use anyhow::{Result, ensure};
 use spirvify::Compiler;
+use spirvify::analysis::target;
 use spirvify_program::Kind;
 use spirvify_run::{installation, run};
 use std::path::PathBuf;
@@ -30,9 +31,13 @@ pub fn run(args: &RunArgs) -> Result<()> {
         return run::run(&run::load(&args.input, reflection)?, &devices, &args.run);
     }
 
-    let options = args.options.resolve(&devices)?;
+    let mut options = args.options.resolve(&devices)?;
     let compiler = Compiler::default();
-    let program = compiler.compile(&mut input::parse(&compiler, &args.input)?, &options)?;
+    let mut module = input::parse(&compiler, &args.input)?;
+    if options.target.is_none() && !target::is_stated_in(module.operation()) {
+        options.target = Some(devices.vulkan_target()?);
+    }
+    let program = compiler.compile(&mut module, &options)?;
     input::print_warnings(&compiler);
     ensure!(
         program.kind != Kind::Function || args.run.grid.is_none(),

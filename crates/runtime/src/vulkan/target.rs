@@ -3,7 +3,7 @@
 use super::adapter::Adapter;
 use super::features::Features;
 use spirv::{Capability, ExecutionMode};
-use spirvify_target::{ResourceLimits, Target, Version, implied_capabilities};
+use spirvify_target::{ResourceLimits, Target, Version, extension, implied_capabilities};
 
 /// Above the number of every capability that [`Features`] knows.
 const CAPABILITY_NUMBERS: u32 = 1 << 13;
@@ -39,12 +39,12 @@ impl Adapter {
             subgroup_size: self.subgroup_size(),
             subgroup_size_range: None,
         };
-        let known = Target::default();
+        let common = vec![Capability::Shader, Capability::GroupNonUniform];
         let version = Version::of_vulkan(self.vulkan_minor());
         let mut target = Target::new(
             version,
-            known.capabilities().into(),
-            known.extensions().into(),
+            common,
+            vec![extension::STORAGE_BUFFER.to_owned()],
             limits,
         );
         for capability in (0..CAPABILITY_NUMBERS).filter_map(Capability::from_u32) {
