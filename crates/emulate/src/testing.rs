@@ -2,7 +2,7 @@
 
 use crate::numbers::Num;
 use spirvify_ir::{Builder, Composite, Detail, Function, Interpreter, Module, Op, Ty, Vals};
-use spirvify_types::Element;
+use spirvify_types::{Element, FloatFormat};
 
 pub fn module(target: &str) -> Module<'static> {
     Module::new(target.parse().unwrap())
@@ -56,6 +56,12 @@ impl Kernel {
         }
     }
 
+    /// The same on the worst driver that Vulkan allows.
+    pub fn careless(mut self) -> Self {
+        self.interpreter.make_careless();
+        self
+    }
+
     #[track_caller]
     pub fn run(&mut self, arguments: &[u128]) -> u128 {
         let mut words = Vec::new();
@@ -92,6 +98,19 @@ pub fn random_integer(random: &mut fastrand::Rng, width: u32) -> u128 {
     } else {
         bits.wrapping_neg()
     }) & mask(width)
+}
+
+/// The bits of an f16, an f32 or an f64: often a special value, a subnormal or one of the largest.
+pub fn random_float(random: &mut fastrand::Rng, format: FloatFormat) -> u64 {
+    let (fraction_bits, infinity) = (format.layout().fraction, format.encode(f64::INFINITY));
+    let fraction = random.u64(..1 << fraction_bits);
+    let size = match random.u8(..8) {
+        0 => [0, infinity, format.encode(f64::NAN)][random.usize(..3)],
+        1 | 2 => fraction >> random.i32(0..fraction_bits),
+        3 => infinity - 1 - fraction * random.u64(1..=2),
+        _ => random.u64(..infinity),
+    };
+    size | (u64::from(random.bool()) << (format.width() - 1))
 }
 
 /// The same integer with random bits above its width, which nothing may depend on.

@@ -28,6 +28,8 @@ pub struct Flavor {
     pub math: MathSet,
     /// A driver may fuse, reorder and simplify the float operations that lack `NoContraction`.
     pub rewrites_floats: bool,
+    /// Conversions round to nearest even and keep subnormals, and `FDiv` takes every divisor.
+    pub has_careful_floats: bool,
     /// `Fma` rounds once.
     pub has_fused_fma: bool,
     /// Of a number and a NaN, `FMin` and `FMax` give the number.
@@ -72,6 +74,7 @@ impl Flavor {
         memory_model: MemoryModel::GLSL450,
         math: MathSet::Glsl,
         rewrites_floats: true,
+        has_careful_floats: false,
         has_fused_fma: false,
         min_and_max_ignore_nan: false,
         has_signed_remainder: false,
@@ -97,6 +100,7 @@ impl Flavor {
         memory_model: MemoryModel::OpenCL,
         math: MathSet::OpenCl,
         rewrites_floats: false,
+        has_careful_floats: true,
         has_fused_fma: true,
         min_and_max_ignore_nan: true,
         has_signed_remainder: true,

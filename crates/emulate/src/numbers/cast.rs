@@ -6,10 +6,11 @@
 //! arith.bitcast %x : bf16 to i16                 =>   (Bitcast x : i32) >> 16
 //! ```
 
+use super::driver::rounds_to_nearest;
 use super::integer::bool_to;
 use super::num::{Extension, Num};
 use super::words::{join_words, split_words, words_of};
-use super::{limbs, small_float};
+use super::{conversion, limbs, small_float};
 use spirvify_ir::{Op, Scalar, Val, Vals};
 use spirvify_types::{Element, FloatFormat};
 
@@ -75,16 +76,20 @@ impl<'b> Num<'b> {
             Scalar::F32
         };
         let (val, signed) = (self.extended(extension), extension == Extension::Sign);
-        let float = match val.is_bundle() {
-            true => limbs::to_float(val, signed, computed),
-            false => val.convert(
-                if signed {
-                    Op::ConvertSToF
-                } else {
-                    Op::ConvertUToF
-                },
-                computed,
-            ),
+        let op = if signed {
+            Op::ConvertSToF
+        } else {
+            Op::ConvertUToF
+        };
+        let float = if val.is_bundle() {
+            limbs::to_float(val, signed, computed)
+        } else if rounds_to_nearest(self.b()) || is_exact_as(val, signed, computed) {
+            val.convert(op, computed)
+        } else if val.scalar() == Scalar::I64 {
+            let words = self.b().bundle(&words_of(val, signed, 2));
+            limbs::to_float(words, signed, computed)
+        } else {
+            conversion::word_to_single(val, signed)
         };
         Self::from(float).convert_float(to)
     }
@@ -107,7 +112,7 @@ impl<'b> Num<'b> {
     /// A float as an f32 or an f64, exactly.
     pub fn widened(self) -> Self {
         match self.val.scalar() {
-            Scalar::F16 => self.val.convert(Op::FConvert, Scalar::F32).into(),
+            Scalar::F16 => conversion::half_to_single(self.val).into(),
             _ => self.val.into(),
         }
     }
@@ -121,16 +126,18 @@ impl<'b> Num<'b> {
             return self;
         }
         let holder = format.holder(self.b().target());
-        // Two roundings to nearest could differ from one, so the step to f32 rounds to odd.
-        let val = if self.format() == FloatFormat::F64 && format.width() < 32 {
-            narrow_to_odd(self.val)
-        } else {
-            self.val
-        };
-        let val = if val.scalar() == holder {
-            val
-        } else {
-            val.convert(Op::FConvert, holder)
+        let val = match (self.val.scalar(), holder) {
+            (own, _) if own == holder => self.val,
+            (_, Scalar::F64) => conversion::single_to_double(self.widened().val),
+            (Scalar::F64, _) if format == FloatFormat::F32 => {
+                conversion::double_to_single(self.val)
+            }
+            // Two roundings to nearest could differ from one, so the step to f32 rounds to odd.
+            (Scalar::F64, _) => {
+                return Self::from(conversion::double_to_odd_single(self.val)).convert_float(to);
+            }
+            (_, Scalar::F16) => conversion::single_to_half(self.val),
+            _ => self.widened().val,
         };
         let result = Self { val, element: to };
         if small_float::includes(format, self.format()) {
@@ -170,7 +177,10 @@ impl<'b> Num<'b> {
                     self.val.bitcast(holder).into()
                 }
                 (Scalar::F64, _) => Self::from_words(integer, &split_words(self.val)),
-                _ => Self::from(small_float::encode(format, self.widened().val))
+                (Scalar::F16, _) => {
+                    Self::from(conversion::bits_of_half(self.val)).resize(integer, Extension::Any)
+                }
+                _ => Self::from(small_float::encode(format, self.val))
                     .resize(integer, Extension::Any),
             },
         }
@@ -198,12 +208,11 @@ impl<'b> Num<'b> {
                 self.val.bitcast(holder)
             }
             Element::Float(format) => {
-                let single =
-                    small_float::decode(format, self.resize(Element::I32, Extension::Zero).val);
-                if holder == Scalar::F32 {
-                    single
+                let word = self.resize(Element::I32, Extension::Zero).val;
+                if holder == Scalar::F16 {
+                    conversion::half_from_bits(word)
                 } else {
-                    single.convert(Op::FConvert, holder)
+                    small_float::decode(format, word)
                 }
             }
         };
@@ -241,15 +250,12 @@ impl<'b> Num<'b> {
     }
 }
 
-/// An f64 as an f32 that rounds to a narrower format as the f64 itself does.
-fn narrow_to_odd(double: Val<'_>) -> Val<'_> {
-    let nearest = double.convert(Op::FConvert, Scalar::F32);
-    let back = nearest.convert(Op::FConvert, Scalar::F64);
-    rounded_to_odd(
-        nearest,
-        back.compare(Op::FOrdNotEqual, double),
-        back.abs().greater(double.abs()),
-    )
+/// Whether the float `to` has every value that this integer can have.
+fn is_exact_as(integer: Val<'_>, signed: bool, to: Scalar) -> bool {
+    let digits = if to == Scalar::F64 { 53 } else { 24 };
+    let (low, high) = integer.range().into_inner();
+    let lowest = if signed { -(1 << digits) } else { 0 };
+    integer.scalar().width() <= digits || (lowest <= low && high <= 1 << digits)
 }
 
 /// Rounding to odd: of the two neighbours of an inexact result, takes the one whose last bit is set.
@@ -331,6 +337,7 @@ mod tests {
                 Kernel::new(&module(target), &[Element::Int(width)], |_, x| {
                     x[0].int_to_float(Element::Float(to), extension)
                 })
+                .careless()
             });
             for _ in 0..500 {
                 // Sums of two often lie at a tie, or just beside one.
@@ -359,7 +366,8 @@ mod tests {
                 let to = Element::Int(width);
                 let mut kernel = Kernel::new(&module(target), &[Element::Float(from)], |_, x| {
                     x[0].float_to_int(to, extension)
-                });
+                })
+                .careless();
                 let is_signed = extension == Extension::Sign;
                 let limit = 2_f64.powi(width as i32 - i32::from(is_signed));
                 for _ in 0..300 {

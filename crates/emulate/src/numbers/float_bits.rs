@@ -28,6 +28,14 @@ pub(super) trait FloatBits<'b>: Sized {
     fn signed_like(self, model: Self) -> Self;
     /// This value with the sign bit of `model`, which has the same type, by integer instructions alone.
     fn with_sign_of(self, model: Self) -> Self;
+    /// The absolute value, by integer instructions alone. `FAbs` may flush a subnormal.
+    fn magnitude(self) -> Self;
+    /// Whether this is +0 or -0. A float comparison may also take a subnormal for one.
+    fn is_zero(self) -> Self;
+    /// Whether this is subnormal or zero.
+    fn is_tiny(self) -> Self;
+    /// The size of a tiny number divided by the smallest normal one, exactly.
+    fn lifted(self) -> Self;
     /// No more than `limit`, unless it is a NaN.
     fn capped(self, limit: f64) -> Self;
     /// A whole float as an i32.
@@ -97,6 +105,28 @@ impl<'b> FloatBits<'b> for Val<'b> {
         merge_sign_words(self, model, |own, model, sign| {
             (own & !sign) | (model & sign)
         })
+    }
+
+    fn magnitude(self) -> Self {
+        self.with_sign_of(self.literal(0.0))
+    }
+
+    fn is_zero(self) -> Self {
+        let size = self.high_word() & !SIGN;
+        match self.scalar() {
+            Scalar::F64 => (size | split_words(self)[0]).equals(0),
+            _ => size.equals(0),
+        }
+    }
+
+    fn is_tiny(self) -> Self {
+        (self.high_word() & !SIGN).less(1 << self.exponent_shift())
+    }
+
+    fn lifted(self) -> Self {
+        // With the exponent of 1.0, the same fraction stands for one plus the result.
+        let one = self.largest_exponent() << self.exponent_shift();
+        self.with_high_word((self.high_word() & !SIGN) | one) - 1.0
     }
 
     fn capped(self, limit: f64) -> Self {

@@ -1,7 +1,7 @@
 //! The formats that are narrower than f32, whose values are held in an f32.
 //!
 //! ```text
-//! round   1.3 to f8E5M2, which has two bits of fraction   =>   (1.3 + 2^21) - 2^21 = 1.25
+//! round   1.3 to f8E5M2, which has two bits of fraction   =>   RoundEven(1.3 * 4) / 4 = 1.25
 //! encode  1.25, the f32 0x3fa00000                        =>   0 01111 01
 //! decode  0 01111 01                                      =>   0x3fa00000
 //! ```
@@ -42,20 +42,22 @@ pub(super) fn round(format: FloatFormat, single: Val<'_>) -> Val<'_> {
     single.b.with_fast_math(FastMath::NONE, || match format {
         FloatFormat::BF16 => round_to_bf16(single),
         FloatFormat::F8E8M0FNU => round_to_power_of_two(single),
-        _ => round_by_adding(format.layout(), single),
+        _ => round_by_scaling(format.layout(), single),
     })
 }
 
-/// Adding a number whose last digit has the weight of the format's makes the device do the rounding.
-fn round_by_adding(layout: FloatLayout, single: Val<'_>) -> Val<'_> {
+/// Scales the format's last digit to 1. Each step is exact, so it does not matter how the driver rounds.
+fn round_by_scaling(layout: FloatLayout, single: Val<'_>) -> Val<'_> {
     let bits_of = |value: f64| (value as f32).to_bits() & INFINITY;
     // The exponent decides the weight of the last digit. Subnormals have that of the smallest normal number.
     let binade = single.bitcast(Scalar::I32) & INFINITY;
     let binade = binade
         .max(bits_of(layout.smallest_normal()))
         .min(bits_of(layout.largest()));
-    let addend = (binade + (dropped(layout) << FRACTION)).bitcast(Scalar::F32);
-    let size = single.abs() + addend - addend;
+    let weight = binade - (layout.fraction << FRACTION);
+    let reciprocal = weight.literal((2 * BIAS) << FRACTION) - weight;
+    let whole = (single.abs() * reciprocal.bitcast(Scalar::F32)).unary(Op::RoundEven);
+    let size = whole * weight.bitcast(Scalar::F32);
     // Each kind of format overflows in its own way, and some have no -0.
     let rounded = size
         .except(size.greater(layout.largest()), layout.overflow())
@@ -99,11 +101,11 @@ pub(super) fn encode(format: FloatFormat, single: Val<'_>) -> Val<'_> {
     // A normal number changes its bias. A subnormal one is a whole multiple of the smallest.
     let (size, all_ones) = (bits & !SIGN, layout.sign() - 1);
     let normal = (size - rebias(layout)) >> dropped(layout);
-    let subnormal = (single.abs() * layout.quantum().recip()).to_i32();
-    let finite = normal.except(
-        size.less((layout.smallest_normal() as f32).to_bits()),
-        subnormal,
-    );
+    let smallest_normal = (layout.smallest_normal() as f32).to_bits();
+    // Converting a large number would be undefined, even though the result is not used.
+    let small = size.min(smallest_normal).bitcast(Scalar::F32);
+    let subnormal = (small * layout.quantum().recip()).to_i32();
+    let finite = normal.except(size.less(smallest_normal), subnormal);
 
     // The formats differ in the patterns that they give to infinities, NaNs and -0.
     let sign = (bits >> (31 - layout.exponent - layout.fraction)) & layout.sign();
@@ -168,8 +170,9 @@ mod tests {
         let module = module("base");
         for format in small_formats() {
             let (float, integer) = (Element::Float(format), Element::Int(format.width()));
-            let mut decode = Kernel::new(&module, &[integer], |_, x| x[0].bits_as(float));
-            let mut encode = Kernel::new(&module, &[float], |_, x| x[0].to_bits());
+            let mut decode =
+                Kernel::new(&module, &[integer], |_, x| x[0].bits_as(float)).careless();
+            let mut encode = Kernel::new(&module, &[float], |_, x| x[0].to_bits()).careless();
             for bits in 0..1 << format.width() {
                 let (value, held) = (format.decode(bits), decode.run(&[bits.into()]));
                 assert!(is_same_float(single(held), value), "{format} {bits:#x}");
@@ -206,13 +209,15 @@ mod tests {
         for (target, source) in [
             ("base", FloatFormat::F32),
             ("base+Float64", FloatFormat::F64),
+            ("full", FloatFormat::F32),
             ("full", FloatFormat::F64),
         ] {
             for format in small_formats() {
                 let narrow = Element::Float(format);
                 let mut kernel = Kernel::new(&module(target), &[Element::Float(source)], |_, x| {
                     x[0].convert_float(narrow).widened()
-                });
+                })
+                .careless();
                 for _ in 0..2000 {
                     let bits = random_operand(&mut random, source, format);
                     let value = source.decode(bits);

@@ -1,5 +1,6 @@
 //! Running a compiled [`Program`].
 
+use super::careless;
 use super::compile::compile;
 use super::program::{Program, Step, Word};
 use super::scalar::evaluate;
@@ -25,6 +26,7 @@ pub fn interpret(
 pub struct Interpreter {
     program: Program,
     flavor: &'static Flavor,
+    is_careless: bool,
     registers: Vec<Word>,
     /// For each word of the parameters, the bits that it has.
     parameter_masks: Vec<u64>,
@@ -49,8 +51,15 @@ impl Interpreter {
             registers: program.registers.clone(),
             program,
             flavor: module.target.flavor(),
+            is_careless: false,
             parameter_masks,
         })
+    }
+
+    /// From now on, acts as the worst driver that Vulkan allows: flushes subnormals, rounds conversions
+    /// toward zero, loses huge divisors, and fails on converting a float that is out of range.
+    pub fn make_careless(&mut self) {
+        self.is_careless = true;
     }
 
     /// Gives a global variable the bits of each of its scalars, and so a run-time array its length.
@@ -109,13 +118,12 @@ impl Interpreter {
                     result,
                     operands: [a, b, c],
                 } => {
-                    registers[result] = evaluate(
-                        op,
-                        from,
-                        to,
-                        [registers[a], registers[b], registers[c]],
-                        self.flavor,
-                    );
+                    let operands = [registers[a], registers[b], registers[c]];
+                    registers[result] = if self.is_careless {
+                        careless::evaluate(op, from, to, operands, self.flavor)?
+                    } else {
+                        evaluate(op, from, to, operands, self.flavor)
+                    };
                 }
                 Step::Copy { to, from } => registers[to] = registers[from],
                 Step::CheckIndex {

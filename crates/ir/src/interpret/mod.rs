@@ -17,6 +17,7 @@
 //! assert!(interpret(&module, &function, &[32]).is_err());
 //! ```
 
+mod careless;
 mod compile;
 mod machine;
 mod program;

@@ -184,7 +184,7 @@ fn erf(x: f64) -> f64 {
 }
 
 #[inline(always)]
-fn decode(scalar: Scalar, bits: u64) -> f64 {
+pub(super) fn decode(scalar: Scalar, bits: u64) -> f64 {
     match scalar {
         Scalar::F16 => FloatFormat::F16.decode(bits),
         Scalar::F32 => f32::from_bits(bits as u32).into(),
@@ -193,7 +193,7 @@ fn decode(scalar: Scalar, bits: u64) -> f64 {
 }
 
 #[inline(always)]
-fn encode(scalar: Scalar, value: f64) -> u64 {
+pub(super) fn encode(scalar: Scalar, value: f64) -> u64 {
     match scalar {
         Scalar::F16 => FloatFormat::F16.encode(value),
         Scalar::F32 => (value as f32).to_bits().into(),

@@ -1,12 +1,13 @@
 //! Conversions between limbs and f32 or f64.
 //!
 //! ```text
-//! limbs to float   shift the leading one to the top, convert the top words, scale by the shift
+//! limbs to float   shift the leading one to the top, round the top words, convert them, scale by the shift
 //! float to limbs   high = Floor(x / 2^32);  low = x - high * 2^32
 //! ```
 
 use super::arithmetic::{is_negative, negated_if, one_if, union};
 use super::shift;
+use crate::numbers::conversion::shift_right_to_even;
 use crate::numbers::float_bits::FloatBits;
 use crate::numbers::words::bit_length;
 use spirvify_ir::{Op, Scalar, Val};
@@ -33,15 +34,19 @@ fn unsigned_to_float<'b>(limbs: &[Val<'b>], to: Scalar) -> Val<'b> {
         normalized[first_kept] =
             normalized[first_kept] | one_if(union(&normalized[..first_kept]).differs(0));
     }
-    // Only the conversion of the one word, or the sum of the two, rounds. The scaling is exact.
-    let kept = normalized[first_kept..]
-        .iter()
-        .rev()
-        .map(|word| word.convert(Op::ConvertUToF, to));
-    let leading = kept
-        .reduce(|high, low| high.mul_add(WORD, low))
-        .expect("at least one word");
-    leading.scaled((length - to.width()).min(leading.largest_exponent()))
+    // The rounding is done on the integer, so that the conversions, the sum and the scaling are exact.
+    let float = |word: Val<'b>| word.convert(Op::ConvertUToF, to);
+    let spare = if to == Scalar::F64 { 64 - 53 } else { 32 - 24 };
+    let lowest = normalized[first_kept];
+    let mut digits = float(shift_right_to_even(lowest, lowest.literal(spare)));
+    if to == Scalar::F64 {
+        digits = float(normalized[first_kept + 1]).mul_add(2_f64.powi(32 - spare), digits);
+    }
+    let exponent = length - digits.digits();
+    if 32 * limbs.len() as i32 <= digits.largest_exponent() {
+        return digits * digits.power_of_two(exponent);
+    }
+    digits.scaled(exponent.min(digits.largest_exponent()))
 }
 
 /// Rounds towards zero. Each step is exact, because it only takes away leading digits.
