@@ -43,9 +43,11 @@ impl<'b> Num<'b> {
     /// `FAdd`, `FSub`, `FMul` or `FDiv`. An f32 has over twice the digits of the formats that it holds,
     /// so rounding twice gives the same as rounding once.
     pub fn float(self, op: Op, other: Self) -> Self {
-        self.rounded(
-            unsimplified(op, self.val, other.val).unwrap_or_else(|| self.val.binary(op, other.val)),
-        )
+        match unsimplified(op, self.val, other.val) {
+            Some(result) => self.rounded(result),
+            None if op == Op::FDiv => self.divided_by(other),
+            None => self.rounded(self.val.binary(op, other.val)),
+        }
     }
 
     /// `self * factor + addend`, with the product rounded or not: the CPU leaves that open too.

@@ -9,6 +9,7 @@ mod combine;
 mod complex;
 mod conversion;
 mod directed;
+mod division;
 mod driver;
 mod float;
 mod float_bits;

@@ -5,6 +5,7 @@
 //! ```
 
 use super::value::Complex;
+use crate::numbers::division::quotient;
 use crate::numbers::float_bits::FloatBits;
 use crate::numbers::math::{atan2, sqrt};
 use spirvify_ir::Val;
@@ -30,7 +31,7 @@ impl<'b> Complex<'b> {
         // Two zeros or two infinities have no quotient.
         Modulus {
             larger,
-            ratio: (smaller / larger).except(re.equals(im), 1.0),
+            ratio: quotient(smaller, larger).except(re.equals(im), 1.0),
         }
     }
 
@@ -45,14 +46,15 @@ impl<'b> Complex<'b> {
 
     pub fn sign(self) -> Self {
         let size = self.abs();
-        self.map(|part| part / size).except(self.is_real(0.0), self)
+        self.map(|part| quotient(part, size))
+            .except(self.is_real(0.0), self)
     }
 
     pub fn sqrt(self) -> Self {
         let (modulus, infinity) = (self.modulus(), self.re.literal(f64::INFINITY));
         // The larger part of the root is sqrt((|z| + |re|) / 2), in which nothing cancels.
-        let major =
-            sqrt(modulus.larger) * sqrt((modulus.stretch() + self.re.abs() / modulus.larger) * 0.5);
+        let major = sqrt(modulus.larger)
+            * sqrt((modulus.stretch() + quotient(self.re.abs(), modulus.larger)) * 0.5);
         let major = major.except(self.re.is_infinite(), infinity);
         let minor = self.im.abs() / (major * 2.0);
         let root = Self {
@@ -89,7 +91,7 @@ impl<'b> Complex<'b> {
         let root = self
             .sqrt()
             .conjugate()
-            .map(|part| part / modulus.larger / stretch);
+            .map(|part| quotient(part, modulus.larger) / stretch);
         root.except(self.has_infinity(), vanished)
             .except(self.is_real(0.0), self.literal(f64::INFINITY, f64::NAN))
     }

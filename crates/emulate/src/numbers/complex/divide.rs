@@ -5,6 +5,7 @@
 //! ```
 
 use super::value::Complex;
+use crate::numbers::division::quotient;
 use crate::numbers::float_bits::FloatBits;
 use spirvify_ir::FastMath;
 
@@ -29,13 +30,13 @@ impl Complex<'_> {
     fn scaled_quotient(self, divisor: Self) -> Self {
         let is_steep = divisor.re.abs().less(divisor.im.abs());
         let [z, w] = [self, divisor].map(|z| z.except(is_steep, z.over_i()));
-        let ratio = w.im / w.re;
+        let ratio = quotient(w.im, w.re);
         let denominator = w.re + ratio * w.im;
         Self {
             re: z.re + z.im * ratio,
             im: z.im - z.re * ratio,
         }
-        .map(|part| part / denominator)
+        .map(|part| quotient(part, denominator))
     }
 
     /// The infinity or zero that an infinite or zero operand calls for, or else `undefined`.
