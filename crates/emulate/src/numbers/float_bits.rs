@@ -5,6 +5,7 @@
 //! 1.5.scaled(3)          =>   1.5 * 2^1 * 2^2
 //! ```
 
+use super::driver::keeps_subnormals;
 use super::words::{join_words, split_words};
 use spirvify_ir::{Op, Scalar, Ty, Val};
 
@@ -44,7 +45,9 @@ pub(super) trait FloatBits<'b>: Sized {
     fn power_of_two(self, exponent: Self) -> Self;
     /// Multiplies by 2 to a power of up to twice the largest exponent, which can overflow or underflow.
     fn scaled(self, exponent: Self) -> Self;
-    /// A positive number as a significand from `lowest` up to twice that, and an i32 exponent.
+    /// Like [`Self::scaled`], for a number without a sign, but no driver can flush a subnormal result.
+    fn scaled_gradually(self, exponent: Self) -> Self;
+    /// A number's size as a significand from `lowest` up to twice that, and an i32 exponent.
     fn decomposed(self, lowest: f64) -> (Self, Self);
     /// Two numbers that add up to this one, each with half the digits, so that their products are exact.
     fn halves(self) -> (Self, Self);
@@ -147,18 +150,30 @@ impl<'b> FloatBits<'b> for Val<'b> {
         self * self.power_of_two(half) * self.power_of_two(exponent - half)
     }
 
+    fn scaled_gradually(self, exponent: Self) -> Self {
+        if keeps_subnormals(self.b) {
+            return self.scaled(exponent);
+        }
+        // The inverse of `lifted`: in units of the smallest normal number, a subnormal is the fraction of one plus it.
+        let bias = self.largest_exponent();
+        let lifted = self * self.power_of_two((exponent + (bias - 1)).max(1 - bias).min(bias));
+        let sum = lifted + 1.0;
+        let subnormal = sum.with_high_word(sum.high_word() - (bias << self.exponent_shift()));
+        self.scaled(exponent).except(lifted.less(1.0), subnormal)
+    }
+
     fn decomposed(self, lowest: f64) -> (Self, Self) {
         // A subnormal number is scaled up first, so that its exponent bits tell its size.
-        let is_subnormal = self.less(2_f64.powi(1 - self.largest_exponent()));
-        let normal = self.except(is_subnormal, self * 2_f64.powi(self.digits()));
-        let high = normal.high_word();
+        let is_subnormal = self.is_tiny();
+        let normal = self.except(is_subnormal, self.lifted());
+        let high = normal.high_word() & !SIGN;
         // Subtracting the bits of `lowest` borrows from the exponent just when the significand is below that of `lowest`.
         let exponent =
             (high - self.literal(lowest).high_word()).shift_right_signed(self.exponent_shift());
         let significand = normal.with_high_word(high - (exponent << self.exponent_shift()));
         (
             significand,
-            exponent.except(is_subnormal, exponent - self.digits()),
+            exponent.except(is_subnormal, exponent - (self.largest_exponent() - 1)),
         )
     }
 

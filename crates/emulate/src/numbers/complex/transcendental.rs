@@ -7,7 +7,7 @@
 
 use super::value::Complex;
 use crate::numbers::float_bits::FloatBits;
-use crate::numbers::math::{cosh, exp, expm1, log, log1p, pow, sin_cos, sinh};
+use crate::numbers::math::{cosh, exp, exp_times, expm1, log, log1p, pow, sin_cos, sinh};
 use spirvify_ir::Val;
 
 impl<'b> Complex<'b> {
@@ -20,17 +20,15 @@ impl<'b> Complex<'b> {
     /// A real argument has a real result, even an infinite one.
     fn real_if(self, argument: Self) -> Self {
         Self {
-            im: self.im.except(argument.im.equals(0.0), 0.0),
+            im: self.im.except(argument.im.is_zero(), 0.0),
             ..self
         }
     }
 
-    /// In two halves, because a part can be finite where the modulus overflows.
     pub fn exp(self) -> Self {
-        let half = exp(self.re * 0.5);
-        Self::at_angle(self.im)
-            .map(|part| half * part * half)
-            .real_if(self)
+        let direction = Self::at_angle(self.im);
+        let [re, im] = exp_times(self.re, [direction.re, direction.im]);
+        Self { re, im }.real_if(self)
     }
 
     pub fn expm1(self) -> Self {

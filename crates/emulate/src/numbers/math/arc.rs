@@ -32,7 +32,9 @@ pub fn atan(x: Val<'_>) -> Val<'_> {
     if is_native(x) {
         x.unary(Op::Atan)
     } else {
-        angle_of(x.abs(), x.literal(1.0)).signed_like(x)
+        angle_of(x.abs(), x.literal(1.0))
+            .signed_like(x)
+            .except(x.is_tiny(), x)
     }
 }
 
@@ -55,7 +57,9 @@ pub fn asin(x: Val<'_>) -> Val<'_> {
     if is_native(x) {
         x.unary(Op::Asin)
     } else {
-        angle_of(x.abs(), other_leg(x)).signed_like(x)
+        angle_of(x.abs(), other_leg(x))
+            .signed_like(x)
+            .except(x.is_tiny(), x)
     }
 }
 

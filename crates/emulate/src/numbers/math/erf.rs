@@ -32,7 +32,7 @@ pub fn erf(x: Val<'_>) -> Val<'_> {
 pub fn erfc(x: Val<'_>) -> Val<'_> {
     let size = x.abs().capped(LIMIT);
     // The exponential magnifies the square's rounding error, so that is carried along.
-    let tail = scaled_complement(size) * Exponential::of_pair(Pair::product(size, -size)).value();
+    let tail = Exponential::of_pair(Pair::product(size, -size)).times(scaled_complement(size));
     tail.except(x.less(0.0), x.literal(2.0) - tail)
 }
 

@@ -4,7 +4,7 @@
 //! exp(10)   =>   n = 14;  r = 10 - 14 ln 2 = 0.296;  2^14 (1 + r + r^2 p(r))
 //! ```
 
-use super::native::{has_glsl_functions, is_native};
+use super::native::{has_glsl_functions, is_native, may_approximate};
 use super::pair::Pair;
 use super::polynomial;
 use crate::numbers::float_bits::FloatBits;
@@ -51,7 +51,7 @@ impl<'b> Exponential<'b> {
     fn from_reduced(n: Val<'b>, high: Val<'b>, low: Val<'b>) -> Self {
         let r = high + low;
         Self {
-            exponent: n.to_i32(),
+            exponent: to_exponent(n),
             linear: high,
             rest: (r * r).mul_add(polynomial::EXP.at(r), low),
         }
@@ -64,8 +64,22 @@ impl<'b> Exponential<'b> {
         }
     }
 
+    fn significand(self) -> Val<'b> {
+        self.linear + self.rest + 1.0
+    }
+
     pub fn value(self) -> Val<'b> {
-        (self.linear + self.rest + 1.0).scaled(self.exponent)
+        self.significand().scaled_gradually(self.exponent)
+    }
+
+    /// The value, where it cannot be subnormal.
+    pub fn large_value(self) -> Val<'b> {
+        self.significand().scaled(self.exponent)
+    }
+
+    /// The value times a positive factor of ordinary size.
+    pub fn times(self, factor: Val<'b>) -> Val<'b> {
+        (self.significand() * factor).scaled_gradually(self.exponent)
     }
 
     /// Rounds only once, so that a result which a float can hold comes out exactly.
@@ -73,7 +87,7 @@ impl<'b> Exponential<'b> {
         Pair::ordered_sum(self.linear.literal(1.0), self.linear)
             .plus_small(self.rest)
             .rounded()
-            .scaled(self.exponent)
+            .scaled_gradually(self.exponent)
     }
 
     /// The value less one, for an argument above -100 or so.
@@ -94,6 +108,33 @@ fn clamped(x: Val<'_>, limit: f64) -> Val<'_> {
     x.capped(limit).except(x.less(-limit), -limit)
 }
 
+/// A whole float of limited size as an i32. Converting a NaN would be undefined, so that gives 0.
+fn to_exponent(n: Val<'_>) -> Val<'_> {
+    n.except(n.is_nan(), 0.0).to_i32()
+}
+
+/// 2^n times the significand, both of which `reduce` gives. Below `normal_limit` the result is a normal number.
+/// The significand comes from GLSL's `Exp` or `Exp2`, whose error grows with the argument, so that must be small.
+fn by_instruction<'b>(
+    x: Val<'b>,
+    normal_limit: f64,
+    reduce: impl Fn(Val<'b>) -> (Val<'b>, Val<'b>),
+) -> Val<'b> {
+    // Beside 2^23, a whole number stands in the lowest bits of the sum, from where it is shifted into an exponent.
+    let (n, significand) = reduce(x);
+    let biased = n + (2_f64.powi(23) + f64::from(x.largest_exponent()));
+    let ordinary = significand * x.with_high_word(biased.high_word() << x.exponent_shift());
+
+    // Overflow, subnormals and NaN, which the instructions need not keep, cost only where a lane has them.
+    let is_extreme = !x.abs().less(normal_limit);
+    let extreme = || {
+        let (n, significand) = reduce(clamped(x, 1.25 * normal_limit));
+        let result = significand.scaled_gradually(to_exponent(n));
+        is_extreme.select(result.except(x.is_nan(), x), ordinary)
+    };
+    x.b.choose_or(is_extreme.any(), extreme, ordinary)
+}
+
 pub fn exp(x: Val<'_>) -> Val<'_> {
     if is_native(x) {
         return x.unary(Op::Exp);
@@ -101,18 +142,41 @@ pub fn exp(x: Val<'_>) -> Val<'_> {
     if !has_glsl_functions(x) {
         return Exponential::of(x).value();
     }
-    // GLSL's error grows with the argument, so it gets the small one. At the ends of the range that one
-    // grows again, and `Exp` overflows or vanishes by itself.
     let [ln_2_high, ln_2_low] = ln_2_parts(x);
-    let n = (x * LOG2_E).unary(Op::RoundEven).min(127.0).max(-126.0);
-    n.mul_add(-ln_2_low, n.mul_add(-ln_2_high, x))
-        .unary(Op::Exp)
-        * n.unary(Op::Exp2)
+    by_instruction(x, 87.0, |x| {
+        let n = (x * LOG2_E).unary(Op::RoundEven);
+        let rest = n.mul_add(-ln_2_low, n.mul_add(-ln_2_high, x));
+        (n, rest.unary(Op::Exp))
+    })
+}
+
+/// e^x times each factor, for factors that are neither zero nor infinite. A product can be finite where e^x overflows.
+pub fn exp_times<'b>(x: Val<'b>, factors: [Val<'b>; 2]) -> [Val<'b>; 2] {
+    if is_native(x) {
+        let root = exp(x * 0.5);
+        return factors.map(|factor| root * factor * root);
+    }
+    let root = Exponential::of(x * 0.5);
+    let root_significand = root.significand();
+    let bound = 2 * x.largest_exponent() - 2;
+    factors.map(|factor| {
+        let (significand, exponent) = factor.decomposed(1.0);
+        (root_significand * significand * root_significand)
+            .scaled_gradually((root.exponent * 2 + exponent).max(-bound).min(bound))
+            .signed_like(factor)
+            .except(factor.is_nan(), factor)
+    })
 }
 
 pub fn exp2(x: Val<'_>) -> Val<'_> {
-    if has_glsl_functions(x) {
+    if may_approximate(x) {
         return x.unary(Op::Exp2);
+    }
+    if has_glsl_functions(x) {
+        return by_instruction(x, 125.0, |x| {
+            let n = x.unary(Op::RoundEven);
+            (n, (x - n).unary(Op::Exp2))
+        });
     }
     let x = clamped(x, limit(x) / LN_2);
     let n = x.unary(Op::RoundEven);
@@ -124,5 +188,5 @@ pub fn expm1(x: Val<'_>) -> Val<'_> {
     Exponential::of(x)
         .minus_one()
         .except(x.less(vanished), -1.0)
-        .except(x.equals(0.0), x)
+        .except(x.is_tiny(), x)
 }

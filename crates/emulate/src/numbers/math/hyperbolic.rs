@@ -25,15 +25,16 @@ pub fn sinh(x: Val<'_>) -> Val<'_> {
     let growth = Exponential::of(size);
     let t = growth.minus_one();
     ((t + t / (t + 1.0)) * 0.5)
-        .except(size.greater(one_sided(x)), growth.halved().value())
+        .except(size.greater(one_sided(x)), growth.halved().large_value())
         .signed_like(x)
+        .except(x.is_tiny(), x)
 }
 
 pub fn cosh(x: Val<'_>) -> Val<'_> {
     if is_native(x) {
         return x.unary(Op::Cosh);
     }
-    let half = Exponential::of(x.abs()).halved().value();
+    let half = Exponential::of(x.abs()).halved().large_value();
     half + x.literal(0.25) / half
 }
 
@@ -47,7 +48,7 @@ pub fn tanh(x: Val<'_>) -> Val<'_> {
         return size.unary(Op::Tanh).signed_like(x);
     }
     let t = Exponential::of(size * 2.0).minus_one();
-    (t / (t + 2.0)).signed_like(x)
+    (t / (t + 2.0)).signed_like(x).except(x.is_tiny(), x)
 }
 
 /// ln(1 + `excess`), or ln(2 x) where `x` is so large that the two agree and `excess` may overflow.
@@ -61,7 +62,9 @@ pub fn asinh(x: Val<'_>) -> Val<'_> {
         return x.unary(Op::Asinh);
     }
     let (size, square) = (x.abs(), x * x);
-    area(size, size + square / (sqrt(square + 1.0) + 1.0)).signed_like(x)
+    area(size, size + square / (sqrt(square + 1.0) + 1.0))
+        .signed_like(x)
+        .except(x.is_tiny(), x)
 }
 
 pub fn acosh(x: Val<'_>) -> Val<'_> {
@@ -77,5 +80,7 @@ pub fn atanh(x: Val<'_>) -> Val<'_> {
         return x.unary(Op::Atanh);
     }
     let size = x.abs();
-    (log1p(size / (x.literal(1.0) - size) * 2.0) * 0.5).signed_like(x)
+    (log1p(size / (x.literal(1.0) - size) * 2.0) * 0.5)
+        .signed_like(x)
+        .except(x.is_tiny(), x)
 }

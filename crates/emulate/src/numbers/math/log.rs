@@ -35,8 +35,8 @@ fn with_special_cases<'b>(logarithm: Val<'b>, x: Val<'b>) -> Val<'b> {
     }
     x.less(f64::INFINITY)
         .select(logarithm, x)
-        .except(x.less(0.0), f64::NAN)
-        .except(x.equals(0.0), f64::NEG_INFINITY)
+        .except(x.sign_bit(), f64::NAN)
+        .except(x.is_zero(), f64::NEG_INFINITY)
 }
 
 /// ln(x) + `correction`.
@@ -59,7 +59,7 @@ pub fn log(x: Val<'_>) -> Val<'_> {
 /// The correction is the first-order effect of what `1 + x` lost in rounding.
 pub fn log1p(x: Val<'_>) -> Val<'_> {
     let sum = x + 1.0;
-    corrected(sum, Some((x - (sum - 1.0)) / sum)).except(x.equals(0.0), x)
+    corrected(sum, Some((x - (sum - 1.0)) / sum)).except(x.is_tiny(), x)
 }
 
 pub fn log2(x: Val<'_>) -> Val<'_> {

@@ -21,7 +21,7 @@ mod trig;
 mod widen;
 
 pub(super) use arc::atan2;
-pub(super) use exp::{exp, expm1};
+pub(super) use exp::{exp, exp_times, expm1};
 pub(super) use hyperbolic::{cosh, sinh};
 pub(super) use log::{log, log1p};
 pub(super) use native::sqrt;

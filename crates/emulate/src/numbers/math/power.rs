@@ -30,15 +30,22 @@ pub fn pow<'b>(x: Val<'b>, y: Val<'b>) -> Val<'b> {
     if has_opencl_functions(x) {
         return x.binary(Op::Pow, y);
     }
-    let size = x.abs();
+    let size = x.magnitude();
+    // GLSL's `Pow` is undefined for a zero, which it may take a subnormal for.
+    let is_zero = if may_approximate(x) {
+        x.is_tiny()
+    } else {
+        x.is_zero()
+    };
+    let is_negative = x.sign_bit() & !is_zero;
     let is_whole = |y: Val<'b>| y.unary(Op::Floor).equals(y);
     let is_odd = is_whole(y) & !is_whole(y * 0.5);
     let limit = (size.greater(1.0) ^ y.less(0.0)).select(x.literal(f64::INFINITY), 0.0);
     positive_power(size, y)
-        .except(size.equals(0.0) | !size.is_finite() | !y.is_finite(), limit)
-        .negated_if(x.sign_bit() & is_odd)
+        .except(is_zero | !size.is_finite() | !y.is_finite(), limit)
+        .signed_like(is_odd.select(x, 1.0))
         .except(
-            (x.less(0.0) & size.is_finite() & !is_whole(y)) | x.is_nan() | y.is_nan(),
+            (is_negative & size.is_finite() & !is_whole(y)) | x.is_nan() | y.is_nan(),
             f64::NAN,
         )
         .except(
@@ -61,7 +68,7 @@ fn positive_power<'b>(x: Val<'b>, y: Val<'b>) -> Val<'b> {
 
 pub fn cbrt(x: Val<'_>) -> Val<'_> {
     const OFFSET: i32 = 400;
-    let (significand, exponent) = x.abs().decomposed(1.0);
+    let (significand, exponent) = x.decomposed(1.0);
     // The offset makes the dividend positive, so that the unsigned division rounds down.
     let third = (exponent + 3 * OFFSET) / 3 - OFFSET;
     let cube = significand * x.power_of_two(exponent - third * 3);
@@ -70,7 +77,7 @@ pub fn cbrt(x: Val<'_>) -> Val<'_> {
     let root = (0..x.by_precision(2, 3)).fold(polynomial::CBRT.at(cube), newton_step);
     (root * x.power_of_two(third))
         .signed_like(x)
-        .except(x.equals(0.0) | !x.is_finite(), x)
+        .except(x.is_zero() | !x.is_finite(), x)
 }
 
 /// `math.ipowi`. A negative exponent truncates to 0 unless the base is 1 or -1.

@@ -10,7 +10,7 @@ use crate::numbers::num::{Extension, Num};
 use spirvify_ir::{Op, Val};
 use spirvify_types::Element;
 
-/// A positive number as a whole significand, in an integer of the float's width, and an i32 exponent.
+/// A number's size as a whole significand, in an integer of the float's width, and an i32 exponent.
 pub fn whole_significand(x: Val<'_>) -> (Num<'_>, Val<'_>) {
     let ((significand, exponent), places) = (x.decomposed(1.0), x.digits() - 1);
     let whole = Num::from(significand * 2_f64.powi(places));
@@ -21,19 +21,17 @@ pub fn whole_significand(x: Val<'_>) -> (Num<'_>, Val<'_>) {
 }
 
 pub fn remainder<'b>(x: Val<'b>, y: Val<'b>) -> Val<'b> {
-    let (size, modulus) = (x.abs(), y.abs());
-    let ((dividend, exponent), (divisor, unit)) =
-        (whole_significand(size), whole_significand(modulus));
+    let ((dividend, exponent), (divisor, unit)) = (whole_significand(x), whole_significand(y));
     let spare_bits = dividend.width() as i32 - x.digits();
     let whole = shifted_remainder(dividend, (exponent - unit).max(0), divisor, spare_bits);
     let result = whole
         .int_to_float(x.scalar().into(), Extension::Zero)
         .val
-        .scaled(unit)
+        .scaled_gradually(unit)
         .signed_like(x);
     result
-        .except(size.less(modulus), x)
-        .except(!(size.is_finite() & modulus.greater(0.0)), f64::NAN)
+        .except(exponent.less(unit) | x.is_zero(), x)
+        .except(!x.is_finite() | y.is_zero() | y.is_nan(), f64::NAN)
 }
 
 /// `(dividend << shift) % divisor`, taking as much of the shift at a time as there is room for.

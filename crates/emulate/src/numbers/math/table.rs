@@ -19,7 +19,7 @@ pub const ROWS: &[Row] = &[
     (&["math.fpowi"], Binary(power::of_float)),
 
     (&["math.absf"], Unary(|x| x.with(x.val.abs()))),
-    (&["math.copysign"], Binary(|x, sign| x.with(x.val.abs().signed_like(sign.val)))),
+    (&["math.copysign"], Binary(|x, sign| x.with(x.val.with_sign_of(sign.val)))),
     (&["math.clampf"], Ternary(|x, low, high| x.extremum(Min, high).extremum(Max, low))),
     (&["math.isnan"], Unary(|x| x.val.is_nan().into())),
     (&["math.isinf"], Unary(|x| x.val.is_infinite().into())),
@@ -69,8 +69,8 @@ fn is_normal(x: Num<'_>) -> Num<'_> {
 
 #[cfg(test)]
 mod tests {
-    use crate::numbers::Rule;
-    use crate::testing::{Kernel, is_same_float, module};
+    use crate::numbers::{Num, Rule};
+    use crate::testing::{Kernel, is_same_float, module, random_float};
     use spirvify_types::{Element, FloatFormat};
 
     type Reference = fn(f64, f64, f64) -> f64;
@@ -129,5 +129,106 @@ mod tests {
                 }
             }
         }
+    }
+
+    /// The functions that take and give subnormals on every driver.
+    const GRADUAL: &[(&str, u64, Reference)] = &[
+        ("arith.remf", 0, |x, y, _| x % y),
+        ("math.copysign", 0, |x, y, _| x.copysign(y)),
+        ("math.cbrt", 4, |x, _, _| x.cbrt()),
+        ("math.exp", 4, |x, _, _| x.exp()),
+        ("math.exp2", 4, |x, _, _| x.exp2()),
+        ("math.expm1", 4, |x, _, _| x.exp_m1()),
+        ("math.log", 4, |x, _, _| x.ln()),
+        ("math.log2", 4, |x, _, _| x.log2()),
+        ("math.log10", 4, |x, _, _| x.log10()),
+        ("math.log1p", 4, |x, _, _| x.ln_1p()),
+        ("math.sin", 4, |x, _, _| x.sin()),
+        ("math.tan", 4, |x, _, _| x.tan()),
+        ("math.asin", 4, |x, _, _| x.asin()),
+        ("math.sinh", 4, |x, _, _| x.sinh()),
+        ("math.tanh", 4, |x, _, _| x.tanh()),
+    ];
+
+    /// Any float, or one whose power of e or of 2 is about subnormal.
+    fn random_argument(random: &mut fastrand::Rng, format: FloatFormat) -> u64 {
+        let layout = format.layout();
+        let exponent = -f64::from(layout.bias - 2) - random.f64() * f64::from(layout.fraction + 5);
+        match random.u8(..4) {
+            0 => format.encode(exponent),
+            1 => format.encode(exponent * std::f64::consts::LN_2),
+            _ => random_float(random, format),
+        }
+    }
+
+    fn is_close(format: FloatFormat, found: u64, expected: f64, tolerance: u64) -> bool {
+        if expected.is_finite() {
+            found.abs_diff(format.encode(expected)) <= tolerance
+        } else {
+            is_same_float(format.decode(found), expected)
+        }
+    }
+
+    /// Runs a function of two floats on the worst driver, for random pairs of them.
+    fn check_carelessly(
+        name: &str,
+        tolerance: u64,
+        compute: impl for<'b> Fn(Num<'b>, Num<'b>) -> Num<'b>,
+        reference: impl Fn(f64, f64) -> f64,
+    ) {
+        let mut random = fastrand::Rng::with_seed(2);
+        for format in [FloatFormat::F32, FloatFormat::F64] {
+            let parameters = [Element::Float(format); 2];
+            let mut kernel =
+                Kernel::new(&module("full"), &parameters, |_, x| compute(x[0], x[1])).careless();
+            for _ in 0..600 {
+                let bits = [(); 2].map(|()| random_argument(&mut random, format));
+                let [x, y] = bits.map(|bits| format.decode(bits));
+                let (found, expected) = (kernel.run(&bits.map(u128::from)) as u64, reference(x, y));
+                assert!(
+                    is_close(format, found, expected, tolerance),
+                    "{name}({x:e}, {y:e}): {format} is {:e}, not {expected:e}",
+                    format.decode(found)
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn subnormals_and_special_values_survive_a_careless_driver() {
+        for &(name, tolerance, reference) in GRADUAL {
+            check_carelessly(
+                name,
+                tolerance,
+                |x, y| Rule::compute(name, &[x, y], x.element),
+                |x, y| reference(x, y, 0.0),
+            );
+        }
+        for power in [-0.5, 1.03125, 5.0] {
+            check_carelessly(
+                "math.powf",
+                4,
+                |x, _| Rule::compute("math.powf", &[x, x.with(x.val.literal(power))], x.element),
+                |x, _| x.powf(power),
+            );
+        }
+    }
+
+    #[test]
+    fn a_complex_exponential_keeps_subnormals() {
+        check_carelessly(
+            "the imaginary part of complex.exp",
+            8,
+            |x, y| {
+                // Beyond 700 the host's `exp` would overflow before the product does.
+                let re = x.val.except(x.val.greater(700.0), 700.0);
+                let z = Num::from_parts(Element::Complex(x.format()), &[re, y.val]);
+                Rule::compute("complex.exp", &[z], z.element).imaginary()
+            },
+            |x, y| {
+                let re = if x > 700.0 { 700.0 } else { x };
+                if y == 0.0 { 0.0 } else { re.exp() * y.sin() }
+            },
+        );
     }
 }

@@ -35,7 +35,8 @@ pub fn sin_cos(x: Val<'_>) -> [Val<'_>; 2] {
     [
         is_odd
             .select(cosine, sine)
-            .negated_if(is_opposite ^ x.sign_bit()),
+            .negated_if(is_opposite ^ x.sign_bit())
+            .except(x.is_tiny(), x),
         is_odd.select(sine, cosine).negated_if(is_opposite ^ is_odd),
     ]
 }
@@ -45,7 +46,7 @@ pub fn tan(x: Val<'_>) -> Val<'_> {
         return x.unary(Op::Tan);
     }
     let [sine, cosine] = sin_cos(x);
-    sine / cosine
+    (sine / cosine).except(x.is_tiny(), x)
 }
 
 /// The nearest whole number of quarter turns in a positive angle, and what they leave of it.
@@ -78,8 +79,10 @@ fn reduced_in_floats(x: Val<'_>) -> [Val<'_>; 2] {
         ],
     );
     let count = (x * FRAC_2_PI).unary(Op::RoundEven);
+    // The count of a far or infinite angle is not used, but converting it would be undefined.
+    let small_count = count.less(2_f64.powi(30)).select(count, 0.0);
     [
-        count.to_i32(),
+        small_count.to_i32(),
         parts
             .into_iter()
             .fold(x, |angle, part: f64| count.mul_add(-part, angle)),
