@@ -12,6 +12,7 @@ use super::options::Options;
 use super::plan::{Destination, Plan};
 use super::types::Foreign;
 use rustc_hash::FxHashMap;
+use spirvify_emulate::numbers::soft_f64;
 use spirvify_ir::{Builder, Module};
 use spirvify_mlir::{
     Attribute, Block, Context, DeferredError, Editor, InsertionPoint, Operation, Root,
@@ -146,6 +147,9 @@ fn lower<'c>(batch: BatchContext<'_, '_>, context: Context<'c>) -> LoweredBatch<
                 functions.extend(lower_function(&batch, &handlers, &instance, context));
             }
         }
+    }
+    if batch.diagnostics.is_empty() {
+        soft_f64::lower(batch.module, functions.iter_mut().map(|it| &mut it.code));
     }
     if batch.plan.consumes_source() {
         for source in sources

@@ -81,18 +81,13 @@ impl<'a, 'c> BatchContext<'a, 'c> {
     }
 
     fn check_type(&self, ty: &SourceType) -> Result<()> {
-        let target = &self.module.target;
         match ty {
-            SourceType::Numbers(numbers) => numbers.element.check_available(target),
-            SourceType::MemRef(memref) => {
-                memref
-                    .fields()
-                    .filter_map(|field| memref.stated(field))
-                    .try_for_each(|it| self.check_index(it))?;
-                memref.element.element.check_available(target)
-            }
-            SourceType::Matrix(matrix) => matrix.check_available(target),
-            SourceType::Image(_) | SourceType::Spirv => Ok(()),
+            SourceType::MemRef(memref) => memref
+                .fields()
+                .filter_map(|field| memref.stated(field))
+                .try_for_each(|it| self.check_index(it)),
+            SourceType::Matrix(matrix) => matrix.check_available(&self.module.target),
+            SourceType::Numbers(_) | SourceType::Image(_) | SourceType::Spirv => Ok(()),
         }
     }
 

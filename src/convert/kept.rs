@@ -108,7 +108,11 @@ impl<'b, 'c> Lowering<'b, 'c> {
     }
 
     pub fn are_alike(&self, first: Ty, second: Ty) -> bool {
-        first == second || self.batch.types.in_mlir(first) == self.batch.types.in_mlir(second)
+        match (first, second) {
+            // An f64 in software comes out as a vector of words, but is not one yet.
+            (Ty::Number(..), Ty::Number(..)) => first == second,
+            _ => self.batch.types.in_mlir(first) == self.batch.types.in_mlir(second),
+        }
     }
 
     fn bind_written(&self, owner: Operation<'c>, value: Value<'c>, val: Val<'b>) -> Result<()> {

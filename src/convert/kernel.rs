@@ -196,8 +196,9 @@ impl<'b, 'c> Lowering<'b, 'c> {
         decorated: &mut Decorated<'b>,
     ) -> Result<Lowered<'b>> {
         let (scalar, _) = ty.element.concrete(self.b.target()).parts(self.b.target());
-        let is_as_stored =
-            Element::from(scalar) == ty.element.concrete(self.b.target()) && scalar.width() >= 32;
+        let is_as_stored = Element::from(scalar) == ty.element.concrete(self.b.target())
+            && scalar.width() >= 32
+            && self.b.target().has_scalar(scalar);
         if is_as_stored && ty.shape.is_empty() && class == StorageClass::StorageBuffer {
             self.b
                 .target()

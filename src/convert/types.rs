@@ -2,6 +2,7 @@
 
 use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
+use spirvify_emulate::numbers::soft_f64;
 use spirvify_ir::{Composite, ForeignOp, ForeignType, Module, NESTED_LANES, Texel, Ty};
 use spirvify_mlir::{Attribute, Context, OpName, Type, TypeKind};
 use spirvify_types::Element;
@@ -88,6 +89,7 @@ impl<'a, 'c> TypeMap<'a, 'c> {
     }
 
     fn make(&self, ty: Ty) -> Type<'c> {
+        let ty = soft_f64::lowered_type(self.module, ty);
         let Some(composite) = self.module.composite(ty) else {
             return with_lanes(Type::number(self.context, ty.scalar().into()), ty.lanes());
         };

@@ -49,6 +49,9 @@ fn own_scalar(element: Element) -> Option<Scalar> {
 }
 
 fn of_number(element: Element, target: &Target) -> Option<String> {
+    if element.is_soft_f64(target) {
+        return Some("f64 is computed in software, in 2 x i32, for lack of Float64".into());
+    }
     let (holder, count) = element.parts(target);
     let reason = match own_scalar(element) {
         Some(own) if own == holder => return None,

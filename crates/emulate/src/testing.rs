@@ -1,6 +1,6 @@
 //! Running an operation on numbers through the interpreter.
 
-use crate::numbers::Num;
+use crate::numbers::{Num, soft_f64};
 use spirvify_ir::{Builder, Composite, Detail, Function, Interpreter, Module, Op, Ty, Vals};
 use spirvify_types::{Element, FloatFormat};
 
@@ -32,7 +32,7 @@ impl Kernel {
                 .map(|_| b.add_argument(Function::ENTRY, Ty::number(scalar, 1)))
                 .collect();
             numbers.push(Num::from_parts(element, &parts));
-            shapes.push((scalar.width(), count));
+            shapes.push(held_as(module, element));
         }
 
         let result = body(&b, &numbers);
@@ -43,10 +43,12 @@ impl Kernel {
             &parts,
         );
         b.effect(Op::ReturnValue, Ty::Void, &[packed], Detail::None);
+        let mut function = b.finish();
+        soft_f64::lower(module, [&mut function]);
         Self {
-            interpreter: Interpreter::new(module, &b.function()).unwrap(),
+            interpreter: Interpreter::new(module, &function).unwrap(),
             parameters: shapes,
-            result_part_width: scalar.width(),
+            result_part_width: held_as(module, result.element).0,
             // The bits above an integer's width are unspecified.
             result_mask: if result.element.is_integer() {
                 mask(result.width())
@@ -75,6 +77,16 @@ impl Kernel {
         parts.iter().rev().fold(0, |high, &part| {
             high << self.result_part_width | u128::from(part)
         }) & self.result_mask
+    }
+}
+
+/// The width of the scalars that the interpreter sees for a number, and how many there are.
+fn held_as(module: &Module, element: Element) -> (u32, usize) {
+    let (scalar, count) = element.parts(&module.target);
+    if element.is_soft_f64(&module.target) {
+        (32, 2 * count)
+    } else {
+        (scalar.width(), count)
     }
 }
 

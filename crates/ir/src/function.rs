@@ -67,7 +67,7 @@ pub struct Block {
 }
 
 /// The blocks that an instruction holds, and what only an [`Op::Foreign`] has.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Structure {
     pub regions: SmallVec<SmallVec<BlockId, 4>, 1>,
     pub foreign: Option<ForeignOp>,

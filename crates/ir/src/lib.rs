@@ -24,6 +24,7 @@ mod module;
 mod opcode;
 mod print;
 mod range;
+mod rewrite;
 mod routine;
 #[cfg(test)]
 mod testing;
@@ -43,6 +44,7 @@ pub use modifiers::{Modifiers, ModifiersId};
 pub use module::{Module, Routine};
 pub use opcode::Op;
 pub use print::print;
+pub use rewrite::Rewrite;
 pub use spirvify_target::{Scalar, StorageClass};
 pub use types::{Composite, CompositeId, ForeignType, NESTED_LANES, StorageClassFacts, Texel, Ty};
 pub use verify::verify;

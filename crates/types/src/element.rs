@@ -1,7 +1,7 @@
 //! The source's number types, and what holds each of them on a target.
 
 use crate::float_format::FloatFormat;
-use spirvify_target::{Capability, Error, Result, Scalar, Target, limits, refuse};
+use spirvify_target::{Error, Result, Scalar, Target, limits, refuse};
 use std::fmt;
 use std::str::FromStr;
 
@@ -29,13 +29,12 @@ impl Element {
         Ok(Self::Int(width))
     }
 
-    pub fn check_available(self, target: &Target) -> Result<()> {
-        match self {
-            Self::Float(FloatFormat::F64) | Self::Complex(FloatFormat::F64) => {
-                target.require(Capability::Float64, "f64")
-            }
-            _ => Ok(()),
-        }
+    /// Whether this is an f64, or a pair of them, that the target must compute with integers.
+    pub fn is_soft_f64(self, target: &Target) -> bool {
+        matches!(
+            self,
+            Self::Float(FloatFormat::F64) | Self::Complex(FloatFormat::F64)
+        ) && !target.has_scalar(Scalar::F64)
     }
 
     /// The width in the source, where `index` has 64 bits.
@@ -77,7 +76,8 @@ impl Element {
     /// The device's type for the parts of a value, and how many there are.
     ///
     /// An integer that the device lacks goes into the next of i32, i64 or several i32 limbs, low one
-    /// first. The bits above its width are unspecified.
+    /// first. The bits above its width are unspecified. An f64 is one part on every target; where
+    /// the device lacks it, a last step turns that into words.
     pub fn parts(self, target: &Target) -> (Scalar, usize) {
         let available = |width| Scalar::integer(width).filter(|&scalar| target.has_scalar(scalar));
         match self {

@@ -59,6 +59,7 @@ impl<'b> Lowering<'b, '_> {
         let target = self.b.target();
         if !target.has(Capability::GroupNonUniformArithmetic)
             || group.cluster.is_some() && !target.has(Capability::GroupNonUniformClustered)
+            || value.element.is_soft_f64(target)
         {
             None
         } else if value.element.is_float() {

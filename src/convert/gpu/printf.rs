@@ -56,6 +56,9 @@ impl<'b, 'c> Lowering<'b, 'c> {
         let Lowered::Number(number) = self.value(value)? else {
             unreachable!("the verifier allows only scalars")
         };
+        if number.element.is_soft_f64(self.b.target()) {
+            refuse!("printf takes an f64 only with the Float64 capability; print it as an f32");
+        }
         let promoted = match number.element {
             Element::BOOL => number.resize(Element::I32, Extension::Zero),
             Element::Int(width) => {

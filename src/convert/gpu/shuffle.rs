@@ -134,11 +134,14 @@ impl<'b, 'c> Lowering<'b, 'c> {
             value.val.parts()[0].scalar(),
             Scalar::Bool | Scalar::I32 | Scalar::F32 | Scalar::F64
         );
-        Ok(if is_plain || self.b.flavor().groups_take_any_type {
-            map_registers(value, apply)
-        } else {
-            map_words(value, apply)
-        })
+        let is_soft = value.element.is_soft_f64(self.b.target());
+        Ok(
+            if (is_plain || self.b.flavor().groups_take_any_type) && !is_soft {
+                map_registers(value, apply)
+            } else {
+                map_words(value, apply)
+            },
+        )
     }
 
     fn moved_through_memory(&self, source: Val<'b>, value: Num<'b>) -> Result<Num<'b>> {

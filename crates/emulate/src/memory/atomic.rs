@@ -31,7 +31,7 @@ fn instruction(how: Option<Combiner>, element: Element, target: &Target) -> Opti
             Some(Op::AtomicFAdd)
         }
         (Element::Float(FloatFormat::F64), Some(Add))
-            if has_float_add(Capability::AtomicFloat64AddEXT) =>
+            if has_float_add(Capability::AtomicFloat64AddEXT) && !element.is_soft_f64(target) =>
         {
             Some(Op::AtomicFAdd)
         }

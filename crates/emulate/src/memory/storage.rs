@@ -187,6 +187,9 @@ impl Cell {
         } else if !class.is_private() && usage.exchanged.contains(&element.element) {
             // Compare-and-exchange takes only integers of 32 or 64 bits.
             Self::Bits(storable_integer(slots.bits.max(32)).unwrap_or(Scalar::I32))
+        } else if slots.number.is_soft_f64(target) {
+            // Not even private memory can have a type that the target lacks.
+            Self::Bits(storable_integer(64).unwrap_or(Scalar::I32))
         } else if !class.is_private() && !is_as_in_registers {
             // Shared memory has the CPU's bytes, which are not those of the register.
             Self::Bits(storable_integer(slots.bits).unwrap_or(Scalar::I32))

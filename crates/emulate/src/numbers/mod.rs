@@ -19,6 +19,7 @@ mod math;
 mod num;
 mod rule;
 mod small_float;
+pub mod soft_f64;
 mod table;
 mod words;
 

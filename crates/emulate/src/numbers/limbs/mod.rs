@@ -3,11 +3,11 @@
 //! Operands fill their limbs: the caller has extended the top one. The builder folds constant limbs,
 //! so the zeros of an extended operand cost nothing.
 
-mod arithmetic;
+pub(super) mod arithmetic;
 mod divide;
 mod float;
 mod instructions;
-mod shift;
+pub(super) mod shift;
 
 pub(super) use float::{from_float, to_float};
 pub(super) use instructions::{binary, compare};

@@ -6,6 +6,7 @@
 //!                     s + round_to_odd(s_error + p_error)
 //! ```
 
+use super::native::has_fused_fma;
 use super::pair::Pair;
 use crate::numbers::cast::rounded_to_odd;
 use crate::numbers::float_bits::FloatBits;
@@ -18,7 +19,7 @@ pub fn fma<'b>(a: Num<'b>, b: Num<'b>, c: Num<'b>) -> Num<'b> {
         .b()
         .fast_math()
         .intersects(FastMath::CONTRACT | FastMath::AFN);
-    if may_round_twice || a.b().flavor().has_fused_fma {
+    if may_round_twice || has_fused_fma(a.val) {
         return a.rounded(a.val.mul_add(b.val, c.val));
     }
     let (b, c) = (b.widened().val, c.widened().val);

@@ -14,7 +14,12 @@ pub fn has_glsl_functions(x: Val<'_>) -> bool {
 
 /// Whether the target's own instructions are accurate everywhere.
 pub fn has_opencl_functions(x: Val<'_>) -> bool {
-    x.b.flavor().math == MathSet::OpenCl
+    x.b.flavor().math == MathSet::OpenCl && x.b.target().has_scalar(x.scalar())
+}
+
+/// Whether `Fma` is sure to round only once, as our own for f64 does.
+pub fn has_fused_fma(x: Val<'_>) -> bool {
+    x.b.flavor().has_fused_fma || !x.b.target().has_scalar(x.scalar())
 }
 
 /// Whether to use an instruction that both GLSL and OpenCL have.

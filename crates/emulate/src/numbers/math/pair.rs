@@ -4,6 +4,7 @@
 //! Pair::sum(1.0, 2^-30) in f32   =>   high = 1.0;  low = 2^-30
 //! ```
 
+use super::native::has_fused_fma;
 use crate::numbers::float_bits::FloatBits;
 use spirvify_ir::Val;
 
@@ -45,7 +46,7 @@ impl<'b> Pair<'b> {
     /// The rounded product and its rounding error.
     pub fn product(a: Val<'b>, b: Val<'b>) -> Self {
         let high = a * b;
-        if a.b.flavor().has_fused_fma {
+        if has_fused_fma(a) {
             return Self {
                 high,
                 low: a.mul_add(b, -high),
