@@ -4,10 +4,10 @@
 // RUN: not spirvify-opt --convert-to-spirv --split-input-file --allow-unregistered-dialect %s -o %t
 
 func.func @several(%x: f32, %m: memref<4xf32>, %n: index) -> f32 {
-  // expected-error@+1 {{cannot convert 'arith.extf' on 'f64' to SPIR-V: f64 needs the Float64 capability, which the target lacks}}
-  %wide = arith.extf %x : f32 to f64
-  // expected-error@+1 {{'arith.truncf' on 'f64'}}
-  %narrow = arith.truncf %wide : f64 to f32
+  // expected-error@+1 {{cannot convert 'arith.extf' on 'f80' to SPIR-V: SPIR-V has no f80 and it is not emulated}}
+  %wide = arith.extf %x : f32 to f80
+  // expected-error@+1 {{'arith.truncf' on 'f80'}}
+  %narrow = arith.truncf %wide : f80 to f32
   // expected-error@+1 {{cannot convert 'foreign.op' on 'f32' to SPIR-V: it has no lowering}}
   %foreign = "foreign.op"(%narrow) : (f32) -> f32
   // What only uses the result of a blocker is not one.

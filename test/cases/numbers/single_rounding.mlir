@@ -1,6 +1,5 @@
 // An f64 is rounded once on its way to a narrow format: each input is a hair off a tie that an f32
 // would land on. A wide integer overflows to infinity. The CPU lowering gets these wrong or fails on them.
-// targets: full
 // tolerance: 0
 // input 0: 257.000000000001 258.999999999999 17.000000000001 18.999999999999
 // input 1: 0x100000000000000000000000000000000 -1 0xffffff7fffffffffffffffffffffffff -340282366920938463463374607431768211456

@@ -122,7 +122,7 @@ def case_of(ty: str) -> str:
     inputs = [" ".join(word for word in values.split() for _ in range(lanes)) for values in (EXACT, SPECIAL)]
     header = f"// input 0: {inputs[0]}\n// input 1: {inputs[1]}\n// tolerance: 0\n" if is_float else ""
     one = "1.0" if is_float else "1"
-    return case.text(header + ("// targets: full\n" if ty == "f64" else ""), f"dense<{one}>" if is_vector else one)
+    return case.text(header, f"dense<{one}>" if is_vector else one)
 
 
 for name in ("i1", "i8", "i24", "i32", "i64", "f16", "bf16", "f32", "f64", "vector<5xf32>", "vector<2xi16>"):

@@ -30,7 +30,8 @@ pub fn ceil(x: Val<'_>) -> Val<'_> {
 }
 
 pub fn half_to_even(x: Val<'_>) -> Val<'_> {
-    if x.scalar() != Scalar::F64 || !x.b.flavor().rewrites_floats {
+    let is_native_f64 = x.scalar() == Scalar::F64 && x.b.target().has_scalar(Scalar::F64);
+    if !is_native_f64 || !x.b.flavor().rewrites_floats {
         return keep_sign(x.unary(Op::RoundEven), x);
     }
     // Without AVX-512, lavapipe's `RoundEven` takes the f64 just above a half for a tie.
