@@ -4,7 +4,7 @@
 //! come from a range reduction were widened by 1%.
 
 use crate::numbers::float_bits::FloatBits;
-use spirvify_ir::Val;
+use spirvify_ir::{Ty, Val};
 
 /// Coefficients for f32 and for f64, highest power first.
 pub struct Polynomial(&'static [f64], &'static [f64]);
@@ -12,12 +12,26 @@ pub struct Polynomial(&'static [f64], &'static [f64]);
 impl Polynomial {
     pub fn at<'b>(&self, x: Val<'b>) -> Val<'b> {
         let coefficients = x.by_precision(self.0, self.1);
+        if !x.b.target().has_scalar(x.scalar()) {
+            return in_a_loop(coefficients, x);
+        }
         coefficients[1..]
             .iter()
             .fold(x.literal(coefficients[0]), |sum, &coefficient| {
                 sum.mul_add(x, coefficient)
             })
     }
+}
+
+/// In software each step is hundreds of instructions, which a driver would inline for each coefficient.
+fn in_a_loop<'b>(coefficients: &[f64], x: Val<'b>) -> Val<'b> {
+    let constants: Vec<_> = coefficients.iter().map(|&it| x.literal(it)).collect();
+    let (first, rest) = constants.split_at(1);
+    let count = x.b.integer(Ty::I32, rest.len() as i64);
+    x.b.repeat(count, first, |step, sum| {
+        let coefficient = step.pick_from(rest).expect("two or more coefficients");
+        [sum[0].mul_add(x, coefficient)].into()
+    })[0]
 }
 
 /// (e^r - 1 - r) / r^2 for |r| up to ln(2) / 2.

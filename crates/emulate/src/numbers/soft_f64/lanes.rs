@@ -33,7 +33,7 @@ pub fn lowered_type(module: &Module, ty: Ty) -> Ty {
             module.ty(Composite::Struct(vec![WORDS; lanes.into()]))
         }
         // These are a variable and a list of results. No array has f64 cells.
-        (_, Some(Composite::Pointer(pointee, class))) => {
+        (_, Some(Composite::Pointer(pointee, class))) if is_f64(pointee) => {
             module.pointer(lowered_type(module, pointee), class)
         }
         (_, Some(Composite::Struct(members))) => {

@@ -88,9 +88,13 @@ impl<'b> Unpacked<'b> {
         let (dropped, top) = normal.significand.split_at(length / 32 - 2);
         let top = with_sticky_bit(top, dropped);
 
-        // A number below the normal range has the lowest exponent, and fewer digits.
-        let field = normal.exponent + (length as i32 - 1 + layout.bias);
-        let top = sticky_shift_right(&top, (constant(1) - field).max(0));
+        // A number below the normal range has the lowest exponent, and fewer digits. That is rare, so it has
+        // a branch, which also keeps short the blocks that a driver gets by inlining.
+        let (b, field) = (zero.b, normal.exponent + (length as i32 - 1 + layout.bias));
+        let as_subnormal = || b.bundle(&sticky_shift_right(&top, constant(1) - field));
+        let top = b
+            .choose_or(field.less(1), as_subnormal, b.bundle(&top))
+            .parts();
 
         // Round up if the rest is over half of the last digit. An odd last digit tips a tie over.
         let kept = shift::right(&top, constant(64 - digits), Extension::Zero);
