@@ -67,7 +67,7 @@ def add_narrowing(k: Kernel, row: str, t: str, wide: str) -> None:
 
 
 def every_pattern(t: str, wide: str) -> Kernel:
-    k = Kernel(rows=2**16, header=["tolerance: 0", "targets: full" if wide == "f64" else "targets: full base"])
+    k = Kernel(rows=2**16, header=["tolerance: 0", "targets: full base"])
     row = k.row_number()
     # The CPU extends this format's NaN to infinity.
     value = from_bits(k, k.op("arith.remui", "i32", row, k.constant(255, "i32")) if t == "f8E8M0FNU" else row, t)
@@ -110,8 +110,8 @@ def edge_bits(t: str, count: int, seed: int) -> list[str]:
 
 def edges(t: str, lanes: int, attributes: str = "") -> Kernel:
     k, integer = Kernel(rows=4096, lanes=lanes, attributes=attributes), f"i{width(t)}"
-    if t == "f64":
-        k.header.append("targets: base+Float64" if attributes else "targets: full")
+    if t == "f64" and attributes:
+        k.header.append("targets: base+Float64")
     a, b, c = (k.cast("bitcast", k.load(integer, edge_bits(t, 4096 * lanes, seed)), integer, t) for seed in range(3))
     a, b, c = (k.flushed(operand, t) for operand in (a, b, c))
     add_binary_ops(k, a, b, t)

@@ -96,9 +96,7 @@ def edge_values(bits: int, count: int, seed: int) -> list[str]:
 def edges(bits: int, lanes: int, real: str | None) -> Kernel:
     k, t = Kernel(rows=2048 // lanes // 64 * 64, lanes=lanes), f"i{bits}"
     a, b = (k.load(t, edge_values(bits, 2048, seed)) for seed in [bits, -bits - 1000])
-    if real:
-        k.header.append("targets: full")
-    else:
+    if not real:
         add_binary_ops(k, a, b, t)
         add_unary_ops(k, a, t)
     add_float_casts(k, a, t, real or "f32")

@@ -334,6 +334,26 @@ mod tests {
         }
     }
 
+    #[test]
+    fn complex_numbers_give_what_they_do_with_float64() {
+        let (complex, mut random) = (Element::Complex(FloatFormat::F64), Rng::with_seed(6));
+        let names = "add mul div sign sqrt rsqrt exp expm1 log log1p sin cos tan tanh pow atan2";
+        let modules = ["base", "base+Float64"].map(module);
+        for name in names.split_whitespace() {
+            let name = format!("complex.{name}");
+            let [mut soft, mut native] = modules.each_ref().map(|module| {
+                Kernel::new(module, &[complex; 2], |_, x| {
+                    Rule::compute(&name, x, complex)
+                })
+            });
+            for _ in 0..30 {
+                let mut part = || bits(8.0 * random.f64() - 4.0);
+                let x = [(); 2].map(|()| part() << 64 | part());
+                assert_eq!(soft.run(&x), native.run(&x), "{name}{x:x?}");
+            }
+        }
+    }
+
     /// Moves lanes in every way, carries a vector through a loop and a branch, and gives one lane of the result.
     fn with_vectors<'b>(x: &[Num<'b>]) -> Num<'b> {
         let (b, position) = (x[0].b(), x[2].val);
