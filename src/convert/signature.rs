@@ -155,8 +155,9 @@ impl<'b, 'c> Lowering<'b, 'c> {
 /// The integer as which an OpenCL kernel gets a parameter of this type; `None` if it gets the type's own parts.
 fn integer_for(ty: &VectorType, target: &Target) -> Result<Option<Scalar>> {
     let (slots, (scalar, parts)) = (Slots::of(ty), ty.element.parts(target));
-    let is_as_in_memory =
-        scalar != Scalar::Bool && Element::from(scalar) == slots.number.concrete(target);
+    let is_as_in_memory = scalar != Scalar::Bool
+        && target.has_scalar(scalar)
+        && Element::from(scalar) == slots.number.concrete(target);
     if is_as_in_memory || (parts > 1 && ty.element.is_integer()) {
         return Ok(None);
     }
