@@ -16,11 +16,11 @@ pub(crate) fn abi_of<'a>(
 ) -> KernelAbi {
     let mut stated = kernel.interface_abis().into_iter();
     let mut abi = KernelAbi::default();
-    for (memref, ty) in memrefs.into_iter().zip(kernel.signature().0) {
+    for (position, memref) in memrefs.into_iter().enumerate() {
         let stated = stated.next().flatten();
         if stated.is_some_and(|it| it.storage_class == Some(StorageClass::PushConstant))
             && target::at(kernel, 32).flavor().has_descriptors
-            && let Ok(Some(scalar)) = VectorType::from_type(ty)
+            && let Ok(Some(scalar)) = VectorType::from_type(kernel.signature().0[position])
         {
             abi.add_pushed_scalar(Slots::of(&scalar).element_bits());
         } else {

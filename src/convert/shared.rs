@@ -40,7 +40,13 @@ pub fn slots(
     // Kernels share their helpers, so a global has one slot in all of them.
     let mut taken = Vec::new();
     for kernel in module.children().filter(|op| op.is_kernel()) {
-        taken.extend(abi_of(kernel, std::iter::repeat(None)).slots());
+        taken.extend(
+            abi_of(
+                kernel,
+                std::iter::repeat_n(None, kernel.signature().0.len()),
+            )
+            .slots(),
+        );
     }
     globals
         .into_iter()
