@@ -146,8 +146,7 @@ fn split_braces(text: &str) -> (&str, &str) {
 mod tests {
     use super::*;
 
-    const ASSUMPTIONS: &str =
-        "fast-reductions=true assume-nonnegative-index-rem=true contract-floats=true";
+    const ASSUMPTIONS: &str = "fast-reductions=true assume-nonnegative-index-rem=true assume-workgroup-scope=true contract-floats=true";
 
     fn rewritten(given: &[&str]) -> Vec<String> {
         let result = arguments(given.iter().map(OsString::from));
@@ -176,7 +175,7 @@ mod tests {
         assert_eq!(
             rewritten(&["-test-convert-to-spirv=a=1 fast-reductions=false"]),
             [
-                "--convert-to-spirv=a=1 fast-reductions=false assume-nonnegative-index-rem=true contract-floats=true"
+                "--convert-to-spirv=a=1 fast-reductions=false assume-nonnegative-index-rem=true assume-workgroup-scope=true contract-floats=true"
             ]
         );
     }

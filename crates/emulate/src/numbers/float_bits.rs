@@ -11,8 +11,7 @@ use spirvify_ir::{Op, Scalar, Ty, Val};
 
 const SIGN: u32 = 1 << 31;
 
-#[allow(clippy::wrong_self_convention, reason = "a value is Copy")]
-pub(super) trait FloatBits<'b>: Sized {
+pub(super) trait FloatBits<'b>: Copy {
     /// The one of two choices that is for this value's type.
     fn by_precision<T>(self, single: T, double: T) -> T;
     /// The bits of the significand, counting the implicit one.
